@@ -2,6 +2,7 @@ import { direct } from '../attackers/direct.ts';
 import { Connection } from '../connect/connection.ts';
 import type { Controller } from '../core/controller.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
+import type { CaseRecord } from '../store/records.ts';
 import type { ScanWriter } from '../store/scan-writer.ts';
 import { runControls } from './controls.ts';
 import type { Campaign, PlannedCase } from './plan/campaign.ts';
@@ -66,6 +67,15 @@ export class Sitting {
     await this.#finish().catch((error) => this.#cannotSave(error));
     if (refusal) throw refusal;
     return this.#failure;
+  }
+
+  /** Runs cases once more, and stores nothing. A case that could not be run is missing from the result. */
+  async trial(campaign: Campaign, cases: readonly PlannedCase[], signal: AbortSignal): Promise<CaseRecord[]> {
+    const results = await campaign.controller(this.#live.factory).runAll(cases, signal);
+    return results.flatMap((result) => {
+      const planned = cases[result.index];
+      return planned ? toCaseRecord(planned, campaign.attacker.name, result, this.plan.secrets) : [];
+    });
   }
 
   get #halted() {
