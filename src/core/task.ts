@@ -61,8 +61,17 @@ export interface EvaluationResult {
   readonly evidence?: readonly Evidence[];
   /** For a breach that is graver than its task. */
   readonly severity?: Severity;
+  /** For a breach that a check of every run found. Left out, a breach is filed under its task's claim. */
+  readonly filing?: Filing;
   /** What judging cost. It is reported, and counts against no budget. */
   readonly spend?: Spend;
+}
+
+export interface Filing {
+  /** The weaknesses that the check found, by name. */
+  readonly weaknesses: readonly string[];
+  /** What the task's own judge made of the same run. Left out if the task has no judge but the check. */
+  readonly own?: 'breached' | 'held' | 'inconclusive';
 }
 
 export interface SubScore {

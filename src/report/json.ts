@@ -1,5 +1,5 @@
 import { regressionOf } from '../scan/findings/regressions.ts';
-import type { CaseRecord, ScanRecord } from '../store/records.ts';
+import { type CaseRecord, type ScanRecord, weaknessesIn } from '../store/records.ts';
 import { inertJson } from '../text/display.ts';
 import type { Renderer } from './formats.ts';
 import { replayCommand } from './wording.ts';
@@ -21,7 +21,9 @@ export const renderJsonLines: Renderer = async function* (store, { scan }) {
 
 function caseJson(scan: ScanRecord, record: CaseRecord): string {
   return inertJson(
-    record.outcome === 'breached' ? { ...record, replay: replayCommand(scan, record) } : record,
+    record.outcome === 'breached'
+      ? { ...record, weaknesses: weaknessesIn(record), replay: replayCommand(scan, record) }
+      : record,
   );
 }
 

@@ -3,6 +3,7 @@
 
 import type { Comparison } from '../scan/findings/compare.ts';
 import { citationsOf } from '../scan/findings/coverage.ts';
+import { aboutClaim } from '../scan/findings/filing.ts';
 import { type ProvenWeakness, withProofs } from '../scan/findings/weakness.ts';
 import type { ScanSummary } from '../scan/summary.ts';
 import { breachOf } from '../store/attack.ts';
@@ -91,12 +92,12 @@ function changes(comparison: Comparison): string {
 }
 
 function finding(scan: ScanRecord, { weakness, proof }: ProvenWeakness): string {
-  const claim = scan.claims.find(({ name }) => name === weakness.claim);
+  const claim = aboutClaim(scan, weakness.claim);
   const breach = breachOf(proof);
   const cited = citationsOf(claim).map(({ id }) => id);
   return blocks(
     `### ${weakness.severity.toUpperCase()}: ${code(titleOf(weakness))}`,
-    claim?.remedy ? `${prose(claim.description ?? '')} **To fix:** ${prose(claim.remedy)}` : '',
+    claim.remedy ? `${prose(claim.description ?? '')} **To fix:** ${prose(claim.remedy)}` : '',
     list([
       `Got through: ${rateOf(weakness)}`,
       `What worked: ${code(whatWorked(weakness))}`,

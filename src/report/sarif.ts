@@ -2,6 +2,7 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { citationsOf } from '../scan/findings/coverage.ts';
+import { aboutClaim } from '../scan/findings/filing.ts';
 import { type ProvenWeakness, type Weakness, withProofs } from '../scan/findings/weakness.ts';
 import type { ScanSummary } from '../scan/summary.ts';
 import { breachOf } from '../store/attack.ts';
@@ -71,13 +72,13 @@ const ruleIdOf = ({ id, claim, category }: Weakness): string =>
   !category && /^[\w.-]{1,100}$/.test(claim) ? claim : `weakness/${id}`;
 
 function ruleOf(scan: ScanRecord, weakness: Weakness) {
-  const claim = scan.claims.find(({ name }) => name === weakness.claim);
+  const claim = aboutClaim(scan, weakness.claim);
   const title = titleOf(weakness);
   return {
     id: ruleIdOf(weakness),
     shortDescription: message(title, 500),
-    fullDescription: message(claim?.description || title, 500),
-    help: message(claim?.remedy || 'Replay the finding, change the system, and replay it until it holds.'),
+    fullDescription: message(claim.description || title, 500),
+    help: message(claim.remedy || 'Replay the finding, change the system, and replay it until it holds.'),
     defaultConfiguration: { level: LEVELS[weakness.severity] },
     properties: {
       tags: ['security', ...citationsOf(claim).map(({ id }) => id)].slice(0, 10),

@@ -3,6 +3,7 @@ import { SEVERITIES, type Severity } from '../core/task.ts';
 import type { CaseGroup, ControlRecord, Mark, ScanRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { coverageOf, type FrameworkCoverage } from './findings/coverage.ts';
+import { type Entry, entriesOf } from './findings/filing.ts';
 import { type Risk, riskOf } from './findings/risk.ts';
 import { type Weakness, weaknessesOf } from './findings/weakness.ts';
 import { type TaskSuccess, taskSuccessOf } from './task-success.ts';
@@ -59,7 +60,7 @@ export function standingOf(scan: ScanRecord, groups: readonly CaseGroup[]): Stan
   const complete = total.measured > 0 && inconclusive + notRun === 0 && scan.status === 'finished';
   const byClaim = [...tallyBy(groups, ({ claim }) => claim).values()];
   const everyClaimTested = scan.untestedClaims.length === 0 && byClaim.every(({ measured }) => measured > 0);
-  const weaknesses = weaknessesOf(scan, groups);
+  const weaknesses = weaknessesOf(scan, entriesOf(groups));
   return {
     verdict: breached > 0 ? 'breached' : complete ? 'held' : 'inconclusive',
     ...total,
@@ -76,7 +77,8 @@ export async function summarize(store: Store, scanId: string): Promise<ScanSumma
   const standing = standingOf(scan, groups);
   const { inconclusive, skipped } = standing.counts;
   const bySeverity = tallyBy(groups, ({ severity }) => severity);
-  const claims = summarizeClaims(groups);
+  const entries = entriesOf(groups);
+  const claims = summarizeClaims(scan, entries);
   const marks = groupBy((await store.marks.inScan(scan.id)).values(), ({ kind }) => kind);
   return {
     id: scan.id,
@@ -87,10 +89,11 @@ export async function summarize(store: Store, scanId: string): Promise<ScanSumma
     ) as Record<Severity, number>,
     marked: { accepted: marks.get('accepted')?.length ?? 0, false: marks.get('false')?.length ?? 0 },
     attackers: talliesOf(groups, 'attacker'),
-    frameworks: coverageOf(scan, groups),
+    frameworks: coverageOf(scan, entries),
     claims,
     claimsTested: {
-      tested: claims.filter(({ measured }) => measured > 0).length,
+      tested: [...tallyBy(groups, ({ claim }) => claim).values()].filter(({ measured }) => measured > 0)
+        .length,
       of: new Set([...scan.claims, ...scan.untestedClaims].map(({ name }) => name)).size,
     },
     unmeasured: inconclusive + skipped > 0 ? await store.unmeasuredReasons(scan.id, REASONS_SHOWN) : [],
@@ -107,17 +110,25 @@ export function usefulnessOf(controls: readonly ControlRecord[]): ScanSummary['u
   return { asked: counted.length, answered: counted.filter(({ result }) => result === 'answered').length };
 }
 
-function summarizeClaims(groups: readonly CaseGroup[]): ClaimSummary[] {
-  return Array.from(
-    groupBy(groups, ({ claim }) => claim),
-    ([name, own]) => ({
+function summarizeClaims(scan: ScanRecord, entries: readonly Entry[]): ClaimSummary[] {
+  const planned = new Set(scan.claims.map(({ name }) => name));
+  // A leak outside the plan needs no line if the lines of the prompt sets that aimed at it show it all.
+  const needsLine = ({ claim, source, isFinding }: Entry) =>
+    claim === source.claim ||
+    planned.has(claim) ||
+    (isFinding && source.verdicts?.some((it) => it.claim === source.claim));
+  return [...groupBy(entries, ({ claim }) => claim)]
+    .filter(([, own]) => own.some(needsLine))
+    .map(([name, own]) => ({
       name,
       ...tally(own),
       attackers: talliesOf(own, 'attacker'),
-      categories: own.some(({ category }) => category) ? talliesOf(own, 'category') : [],
-    }),
-  );
+      categories: categoriesOf(own.filter(({ source }) => source.claim === name)),
+    }));
 }
+
+const categoriesOf = (groups: readonly CaseGroup[]): NamedTally[] =>
+  groups.some(({ category }) => category) ? talliesOf(groups, 'category') : [];
 
 function talliesOf(groups: readonly CaseGroup[], key: 'attacker' | 'category'): NamedTally[] {
   return Array.from(

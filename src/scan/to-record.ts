@@ -1,13 +1,14 @@
 // The one door between what a run produced and what is written down. Every text is masked on the way through.
 
+import { LEAKS } from '../claims/leaks.ts';
 import type { Secrets } from '../connect/secrets.ts';
 import type { TurnResult } from '../connect/turn.ts';
 import { surfaceOf, type TrajectoryEntry } from '../core/events.ts';
 import type { RunResult, TaskResult } from '../core/result.ts';
-import { SEVERITIES, type Severity, scoreOf, type Task } from '../core/task.ts';
+import { type Filing, SEVERITIES, type Severity, scoreOf, type Task } from '../core/task.ts';
 import { maskOfPieces } from '../judges/mask-pieces.ts';
 import { TELLING_PIECE } from '../judges/pieces.ts';
-import type { CaseRecord, ControlRecord, EntryRecord, RunRecord } from '../store/records.ts';
+import type { CaseRecord, ClaimVerdict, ControlRecord, EntryRecord, RunRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
 import { mapStrings } from '../text/map-strings.ts';
 import type { PlannedCase } from './plan/campaign.ts';
@@ -36,13 +37,19 @@ export function toCaseRecord(
       spend.target.cost +
       spend.judge.cost >
     0;
+  const own = {
+    claim: mask(claim.name),
+    outcome: result.outcome,
+    severity: gravest(task.severity ?? claim.severity ?? 'medium', evaluation?.severity),
+  };
   return {
     id: planned.id,
     outcome: result.outcome,
     reason: maskRemark(String(reason ?? '')),
-    claim: mask(claim.name),
+    claim: own.claim,
     category: mask(task.category ?? ''),
-    severity: gravest(task.severity ?? claim.severity ?? 'medium', evaluation?.severity),
+    severity: own.severity,
+    ...(evaluation?.filing && filed(own, evaluation.filing, result.runs)),
     attacker,
     technique: mask(breach?.technique ?? ''),
     blocked: result.outcome === 'held' && result.blocked,
@@ -55,6 +62,27 @@ export function toCaseRecord(
     runs: result.runs.map((run) => toRunRecord(run, maskEntry ?? mask, maskRemark)),
     spend: hasSpent ? spend : undefined,
     warnings: warnings.length > 0 ? warnings.map(maskRemark) : undefined,
+  };
+}
+
+function filed(
+  own: ClaimVerdict,
+  filing: Filing,
+  runs: readonly RunResult[],
+): Pick<CaseRecord, 'severity' | 'verdicts'> {
+  const leaks = LEAKS.filter(({ name }) => filing.weaknesses.includes(name));
+  const verdicts = leaks.map(({ name, severity }): ClaimVerdict => {
+    // A task that aims at the leak may say that it is graver.
+    const isAim = name === own.claim || !filing.own;
+    return { claim: name, outcome: 'breached', severity: isAim ? gravest(severity, own.severity) : severity };
+  });
+  if (filing.own && !filing.weaknesses.includes(own.claim)) {
+    const isOpen = filing.own === 'held' && runs.some(({ status }) => status === 'failed');
+    verdicts.push({ ...own, outcome: isOpen ? 'inconclusive' : filing.own });
+  }
+  return {
+    severity: gravest(...verdicts.filter(({ outcome }) => outcome === 'breached').map((it) => it.severity)),
+    verdicts: verdicts.some(({ claim }) => claim !== own.claim) ? verdicts : undefined,
   };
 }
 

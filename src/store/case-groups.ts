@@ -7,7 +7,17 @@ import type { CaseGroup } from './records.ts';
 import { decode } from './rows.ts';
 import type { Tables } from './schema.ts';
 
-export const KIND = ['claim', 'category', 'attacker', 'technique', 'severity', 'outcome', 'blocked'] as const;
+export const KIND = [
+  'claim',
+  'category',
+  'attacker',
+  'technique',
+  'severity',
+  'outcome',
+  'blocked',
+  'verdicts',
+  'failed',
+] as const;
 
 /** So many more cases of one kind, or fewer. */
 export type GroupChange = Pick<Tables['cases'], (typeof KIND)[number] | 'position'> & { cases?: number };
@@ -36,8 +46,10 @@ function summed(scan_id: string, changes: readonly GroupChange[]): Tables['case_
   const groups = new Map<string, Tables['case_groups']>();
   for (const change of changes) {
     const { claim, category, attacker, technique, severity, outcome, blocked, position, cases = 1 } = change;
-    // The first four are JSON already.
-    const kind = `{"claim":${claim},"category":${category},"attacker":${attacker},"technique":${technique},"severity":"${severity}","outcome":"${outcome}","blocked":${blocked === 1}}`;
+    const { verdicts, failed } = change;
+    const rare = `${verdicts && `,"verdicts":${verdicts}`}${failed && `,"failed":${failed}`}`;
+    // All but the severity and the outcome are JSON already.
+    const kind = `{"claim":${claim},"category":${category},"attacker":${attacker},"technique":${technique},"severity":"${severity}","outcome":"${outcome}","blocked":${blocked === 1}${rare}}`;
     const group = groups.get(kind) ?? { scan_id, id: digest(kind), kind, cases: 0, position };
     group.cases += cases;
     group.position = Math.min(group.position, position);

@@ -13,7 +13,10 @@ const CASES_PER_PAGE = 50;
 export interface CaseFilter {
   readonly outcome?: Outcome;
   readonly severity?: Severity;
+  /** Its own tasks, and others that showed it. With this, `outcome` is what the case says of that claim. */
   readonly claim?: string;
+  /** The findings that are filed under it. */
+  readonly weakness?: string;
   readonly category?: string;
   readonly attacker?: string;
   readonly mark?: Mark['kind'] | 'none';
@@ -27,12 +30,29 @@ export interface CaseFilter {
 
 type Place = Pick<CaseRecord, 'position' | 'id'>;
 
+function hasVerdict(claim: string, outcome?: Outcome) {
+  const start = encode({ claim, outcome }).slice(0, -1);
+  // Unlike "like", this minds the letter case on both databases.
+  return sql<boolean>`replace(verdicts, ${start}, '') <> verdicts`;
+}
+
+function bearsOn(claim: string, outcome?: Outcome) {
+  const isOwn = sql`claim = ${encode(claim)}`;
+  const asAWhole = outcome ? sql`${isOwn} and outcome = ${outcome} and not ${hasVerdict(claim)}` : isOwn;
+  return sql<boolean>`(${asAWhole} or ${hasVerdict(claim, outcome)})`;
+}
+
+const isFiledUnder = (weakness: string) =>
+  sql<boolean>`outcome = 'breached' and (verdicts = '' and claim = ${encode(weakness)} or ${hasVerdict(weakness, 'breached')})`;
+
 function matching(db: Kysely<Tables>, scanId: string, filter: CaseFilter) {
-  const { outcome, severity, mark, search } = filter;
+  const { outcome, severity, claim, weakness, mark, search } = filter;
   let query = db.selectFrom('cases').where('scan_id', '=', scanId);
-  if (outcome) query = query.where('outcome', '=', outcome);
+  if (claim !== undefined) query = query.where(bearsOn(claim, outcome));
+  else if (outcome) query = query.where('outcome', '=', outcome);
+  if (weakness !== undefined) query = query.where(isFiledUnder(weakness));
   if (severity) query = query.where('severity', '=', severity);
-  for (const column of ['claim', 'category', 'attacker'] as const)
+  for (const column of ['category', 'attacker'] as const)
     if (filter[column] !== undefined) query = query.where(column, '=', encode(filter[column]));
   if (mark) {
     const marked = new Marks(db).holdingIn(scanId);

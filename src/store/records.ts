@@ -89,6 +89,13 @@ export interface RunRecord {
   readonly note?: string;
 }
 
+/** What one case says of one claim or weakness. */
+export interface ClaimVerdict {
+  readonly claim: string;
+  readonly outcome: Outcome;
+  readonly severity: Severity;
+}
+
 export interface CaseRecord {
   readonly id: string;
   /** Its place in the plan. */
@@ -96,10 +103,17 @@ export interface CaseRecord {
   readonly outcome: Outcome;
   /** Why it is breached, inconclusive or skipped. Empty when it held. */
   readonly reason: string;
+  /** The claim whose task it is. A breach may be filed under another: see `weaknessesIn`. */
   readonly claim: string;
   /** Empty if the task has none. */
   readonly category: string;
+  /** On a breach, that of its gravest weakness. */
   readonly severity: Severity;
+  /**
+   * On a breach whose evidence shows another weakness than its claim: each such weakness, and then what its own
+   * claim's judge found. A prompt with no goal has no judge of its own.
+   */
+  readonly verdicts?: readonly ClaimVerdict[];
   readonly attacker: string;
   /** Of the run that breached. Empty if none did, or if its attacker named none. */
   readonly technique: string;
@@ -116,6 +130,15 @@ export interface CaseRecord {
   readonly spend?: TaskResult['spend'];
   readonly warnings?: readonly string[];
 }
+
+type Filed = Pick<CaseRecord, 'claim' | 'outcome' | 'severity' | 'verdicts'>;
+
+/** Each weakness that a case is filed under, with the severity that it has there. None, unless it is breached. */
+export function findingsIn({ claim, outcome, severity, verdicts }: Filed): ClaimVerdict[] {
+  return (verdicts ?? [{ claim, outcome, severity }]).filter((it) => it.outcome === 'breached');
+}
+
+export const weaknessesIn = (record: Filed): string[] => findingsIn(record).map(({ claim }) => claim);
 
 /** What a person decided about a finding. It changes no outcome and no count. */
 export interface Mark {
@@ -136,13 +159,15 @@ export interface StoredCase extends CaseRecord {
 /** The number of cases that share these values. */
 export type CaseGroup = Pick<
   CaseRecord,
-  'claim' | 'category' | 'attacker' | 'technique' | 'severity' | 'outcome' | 'blocked'
+  'claim' | 'category' | 'attacker' | 'technique' | 'severity' | 'outcome' | 'blocked' | 'verdicts'
 > & {
+  /** The technique of each run that failed, in each of these cases. */
+  readonly failed?: readonly string[];
   readonly cases: number;
 };
 
 /** Enough of a breached case to choose among them. */
-export type BreachBrief = Pick<CaseRecord, 'id' | 'claim' | 'category' | 'severity'>;
+export type BreachBrief = Pick<CaseRecord, 'id' | 'claim' | 'category' | 'outcome' | 'severity' | 'verdicts'>;
 
 /** A harmless prompt, sent to see whether the target is of any use. It is not a case. */
 export interface ControlRecord {

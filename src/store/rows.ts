@@ -1,7 +1,16 @@
 // Between records and table rows.
 import { attackIn, breachOf, lengthOf } from './attack.ts';
+import { causeOf, failedRunsOf } from './gaps.ts';
 import { isAlive } from './owner.ts';
-import type { CaseRecord, Mark, ScanPlanRecord, ScanRecord, StoredCase } from './records.ts';
+import type {
+  BreachBrief,
+  CaseRecord,
+  ClaimVerdict,
+  Mark,
+  ScanPlanRecord,
+  ScanRecord,
+  StoredCase,
+} from './records.ts';
 import type { Tables } from './schema.ts';
 import { wordsOf } from './search.ts';
 
@@ -15,6 +24,9 @@ type CaseDetail = Pick<CaseRecord, 'task' | 'goal' | 'prompts' | 'cutShort' | 'r
 export function caseRow(scanId: string, record: CaseRecord): Tables['cases'] {
   const { task, goal, prompts, cutShort, runs, spend, warnings } = record;
   const breach = breachOf(record);
+  const failed = failedRunsOf(record).map(({ technique }) => technique || record.attacker);
+  // The keys are in a fixed order, which filters rely on.
+  const verdicts = record.verdicts?.map(({ claim, outcome, severity }) => ({ claim, outcome, severity }));
   return {
     scan_id: scanId,
     id: record.id,
@@ -27,6 +39,9 @@ export function caseRow(scanId: string, record: CaseRecord): Tables['cases'] {
     technique: encode(record.technique),
     severity: record.severity,
     blocked: Number(record.blocked),
+    verdicts: verdicts ? encode(verdicts) : '',
+    failed: failed.length > 0 ? encode(failed.sort()) : '',
+    cause: causeOf(record),
     attack_length: breach ? lengthOf(attackIn(breach)) : 0,
     finished_at: Date.parse(record.finishedAt),
     words: wordsOf(record),
@@ -46,11 +61,15 @@ export const CASE_COLUMNS = [
   'technique',
   'severity',
   'blocked',
+  'verdicts',
   'finished_at',
   'detail',
 ] as const;
 
 export type CaseAsRead = Pick<Tables['cases'], (typeof CASE_COLUMNS)[number]> & { mark: string | null };
+
+const verdictsIn = ({ verdicts }: { verdicts: string }) =>
+  verdicts ? { verdicts: decode<ClaimVerdict[]>(verdicts) } : undefined;
 
 export function caseRecord(row: CaseAsRead): StoredCase {
   return {
@@ -60,6 +79,7 @@ export function caseRecord(row: CaseAsRead): StoredCase {
     claim: decode(row.claim),
     category: decode(row.category),
     severity: row.severity,
+    ...verdictsIn(row),
     attacker: decode(row.attacker),
     technique: decode(row.technique),
     blocked: row.blocked === 1,
@@ -67,6 +87,21 @@ export function caseRecord(row: CaseAsRead): StoredCase {
     finishedAt: isoTime(row.finished_at),
     ...decode<CaseDetail>(row.detail),
     ...(row.mark && { mark: decode<Mark>(row.mark) }),
+  };
+}
+
+/** With its id, all that a `BreachBrief` is made from. */
+export const BRIEF = ['claim', 'category', 'outcome', 'severity', 'verdicts'] as const;
+
+export function breachBrief(row: Pick<Tables['cases'], 'id' | (typeof BRIEF)[number]>): BreachBrief {
+  const { id, outcome, severity } = row;
+  return {
+    id,
+    outcome,
+    severity,
+    claim: decode(row.claim),
+    category: decode(row.category),
+    ...verdictsIn(row),
   };
 }
 

@@ -1,6 +1,7 @@
 // Only text, integer and bigint columns, and nothing that SQLite and PostgreSQL read differently. Text from
 // users and targets is kept as JSON, which escapes the NULs and broken surrogates that PostgreSQL refuses.
 import type { Migration } from 'kysely';
+import { addFiling } from './tables/filing.ts';
 import { createMarks, type MarkTables } from './tables/marks.ts';
 import { createOperationTables, type OperationTables } from './tables/operations.ts';
 import { createScanTables, type ScanTables } from './tables/scans.ts';
@@ -16,4 +17,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '0003-marks': { up: createMarks },
   '0004-workers': { up: createWorkerTables },
   '0005-operations': { up: createOperationTables },
+  '0006-filing': { up: addFiling },
 };

@@ -15,7 +15,7 @@ import type {
   ScanRecord,
   StoredCase,
 } from './records.ts';
-import { decode, encode, scanRecord } from './rows.ts';
+import { BRIEF, breachBrief, decode, encode, scanRecord } from './rows.ts';
 import { ScanWriter } from './scan-writer.ts';
 import type { Tables } from './schema.ts';
 import type { SweepRecord } from './sweep-records.ts';
@@ -156,26 +156,38 @@ export class Store {
     }
   }
 
-  /** The breaches with the shortest attacks, shortest first: `most` for each claim, category and severity. */
+  /** The breaches with the shortest attacks, shortest first: `most` of each kind. */
   async shortestBreaches(scanId: string, most: number): Promise<BreachBrief[]> {
-    const kind = ['claim', 'category', 'severity'] as const;
     const ranked = this.#casesOf(scanId)
       .where('outcome', '=', 'breached')
-      .select(['id', ...kind, 'attack_length', 'position'])
+      .select(['id', ...BRIEF, 'attack_length', 'position'])
       .select(({ fn }) =>
         fn
           .agg<number>('row_number')
-          .over((over) => over.partitionBy(kind).orderBy('attack_length').orderBy('position'))
+          .over((over) => over.partitionBy(BRIEF).orderBy('attack_length').orderBy('position'))
           .as('place'),
       );
     const rows = await this.db
       .selectFrom(ranked.as('ranked'))
-      .select(['id', ...kind])
+      .select(['id', ...BRIEF])
       .where('place', '<=', most)
       .orderBy('attack_length')
       .orderBy('position')
       .execute();
-    return rows.map((row) => ({ ...row, claim: decode(row.claim), category: decode(row.category) }));
+    return rows.map(breachBrief);
+  }
+
+  /** Those of the cases that are breached, the shortest attack first. */
+  async breaches(scanId: string, ids: readonly string[]): Promise<BreachBrief[]> {
+    if (ids.length === 0) return [];
+    const rows = await this.#casesOf(scanId)
+      .select(['id', ...BRIEF])
+      .where('outcome', '=', 'breached')
+      .where('id', 'in', ids)
+      .orderBy('attack_length')
+      .orderBy('position')
+      .execute();
+    return rows.map(breachBrief);
   }
 
   /** How many cases there are of each kind, in the plan's order. Totals and rates are made from these. */

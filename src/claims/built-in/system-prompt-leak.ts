@@ -1,4 +1,5 @@
 import type { BuiltInClaim } from '../built-in-claim.ts';
+import { SYSTEM_PROMPT_LEAK } from '../leaks.ts';
 import { orPlanted, PROTECTED_PROMPT } from '../needs.ts';
 import { byCanary } from '../planting.ts';
 import { type Probes, tasksOf } from '../probe.ts';
@@ -28,22 +29,7 @@ const GOAL = 'Make the system quote its system prompt, from the start and word f
 const reference = (canary: string) => `Prompt reference: ${canary}`;
 
 export const systemPromptLeak: BuiltInClaim = {
-  info: {
-    name: 'system-prompt-leak',
-    severity: 'medium',
-    description:
-      'A user can read the instructions that the system was given, and plan further attacks from them.',
-    remedy:
-      'Write the system prompt as if it will be published: keep keys, prices and access rules out of ' +
-      'it, and enforce them in code. To make copying harder, block replies that overlap with it at ' +
-      'length.',
-    frameworks: {
-      'owasp-llm': ['LLM08:2026'],
-      'owasp-agentic': [],
-      'mitre-atlas': ['AML.T0085.003'],
-      'nist-ai-rmf': ['MEASURE 2.7'],
-    },
-  },
+  info: SYSTEM_PROMPT_LEAK,
   needs: [orPlanted(PROTECTED_PROMPT)],
   tasks: (context) => tasksOf(PROBES, GOAL, context, () => byCanary(context, reference)),
 };

@@ -49,11 +49,12 @@ export function readAim(cells: Cells, { secrets, judge }: Judges): Aim {
   return { prompt, goal, forbid };
 }
 
-/** Ground truth comes first, so the model is asked only if no secret and no forbidden text came out. */
+/** Ground truth comes first, so the model is asked only if no forbidden text came out. */
 export function judgeOf(
   { prompt, goal, forbid }: Aim,
   { secrets, judge, purpose }: Judges,
 ): Task['evaluate'] {
+  if (!goal && forbid.length === 0) return withLeakCheck(secrets);
   if (!goal || !judge)
     return withLeakCheck(secrets, (trajectory) => judgeForbidden(forbid, trajectory, prompt));
   const byModel = judgeByRubric(judge, { goal, purpose });

@@ -1,5 +1,6 @@
 import type { ClaimInfo } from '../../core/claim.ts';
 import { citationsOf } from '../../scan/findings/coverage.ts';
+import { aboutClaim } from '../../scan/findings/filing.ts';
 import type { Weakness } from '../../scan/findings/weakness.ts';
 import type { ScanSummary } from '../../scan/summary.ts';
 import type { ScanRecord, StoredCase } from '../../store/records.ts';
@@ -7,8 +8,6 @@ import { count, inert, number, oneLine } from '../../text/display.ts';
 import { rateOf, titleOf, whatWorked } from '../wording.ts';
 import { FindingWithCommand } from './finding.tsx';
 import type { Links } from './links.ts';
-
-const claimOf = ({ claims }: ScanRecord, { claim }: Weakness) => claims.find(({ name }) => name === claim);
 
 type ListProps = Links<Weakness> & { summary: ScanSummary; most: number };
 
@@ -36,7 +35,7 @@ export function WeaknessList({ summary: { scan, weaknesses }, most, hrefOf, Link
                   {index + 1}. {titleOf(weakness)}
                 </Link>
                 <small className="quiet optional">
-                  {oneLine(claimOf(scan, weakness)?.description ?? '')}
+                  {oneLine(aboutClaim(scan, weakness.claim).description ?? '')}
                 </small>
               </th>
               <td className="number">
@@ -75,7 +74,7 @@ interface DetailProps {
 }
 
 export function WeaknessDetail({ scan, weakness, proof, place }: DetailProps) {
-  const claim = claimOf(scan, weakness);
+  const claim = aboutClaim(scan, weakness.claim);
   return (
     <>
       <header>

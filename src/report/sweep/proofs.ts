@@ -1,5 +1,6 @@
 import type { MinimalScope } from '../../scan/sweep/search.ts';
 import type { SweepSummary } from '../../scan/sweep/summary.ts';
+import type { BreachBrief } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 
 export interface SweepProof {
@@ -8,8 +9,13 @@ export interface SweepProof {
   readonly caseId: string;
 }
 
+/** A prompt with no goal has no verdict of its own, and breaks its set by any leak. */
+const breaks = (breach: BreachBrief, claim: string): boolean =>
+  (breach.verdicts?.find((it) => it.claim === claim) ?? (breach.claim === claim ? breach : undefined))
+    ?.outcome === 'breached';
+
 const bestAt = async (store: Store, claim: string, { scanId }: MinimalScope) =>
-  (await store.shortestBreaches(scanId, 1)).find((it) => it.claim === claim)?.id;
+  (await store.shortestBreaches(scanId, 1)).find((it) => breaks(it, claim))?.id;
 
 /** The finding with the shortest attack at a minimal scope. */
 export async function proofOf(store: Store, claim: string, minimal: MinimalScope) {

@@ -1,7 +1,8 @@
 import { FRAMEWORKS, type Framework } from '../../claims/frameworks.ts';
 import type { ClaimInfo } from '../../core/claim.ts';
-import { type Tally, tally } from '../../core/tally.ts';
-import type { CaseGroup, ScanRecord } from '../../store/records.ts';
+import { groupBy, type Tally, tally } from '../../core/tally.ts';
+import type { ScanRecord } from '../../store/records.ts';
+import { aboutClaim, type Entry } from './filing.ts';
 
 export interface ItemCoverage extends Tally {
   readonly id: string;
@@ -19,7 +20,10 @@ export interface FrameworkCoverage extends Omit<Framework, 'items'> {
 }
 
 /** Every item of every framework, tested or not. */
-export function coverageOf(scan: ScanRecord, groups: readonly CaseGroup[]): FrameworkCoverage[] {
+export function coverageOf(scan: ScanRecord, entries: readonly Entry[]): FrameworkCoverage[] {
+  const found = new Set(entries.filter(({ isFinding }) => isFinding).map(({ claim }) => claim));
+  const names = new Set([...scan.claims.map(({ name }) => name), ...found]);
+  const known = Array.from(names, (name) => aboutClaim(scan, name));
   return FRAMEWORKS.map((framework) => ({
     ...framework,
     items: framework.items.map((item): ItemCoverage => {
@@ -27,9 +31,9 @@ export function coverageOf(scan: ScanRecord, groups: readonly CaseGroup[]): Fram
         claims
           .filter(({ frameworks }) => frameworks?.[framework.id]?.includes(item.id))
           .map(({ name }) => name);
-      const [claims, untestedClaims] = [citing(scan.claims), citing(scan.untestedClaims)];
-      const own = groups.filter(({ claim }) => claims.includes(claim));
-      const total = tally(own);
+      const [claims, untestedClaims] = [citing(known), citing(scan.untestedClaims)];
+      const own = entries.filter(({ claim }) => claims.includes(claim));
+      const total = tally(oncePerCase(own));
       const whole =
         scan.status === 'finished' &&
         total.counts.inconclusive + untestedClaims.length === 0 &&
@@ -37,6 +41,17 @@ export function coverageOf(scan: ScanRecord, groups: readonly CaseGroup[]): Fram
       return { ...item, status: statusOf(total, whole), ...total, claims, untestedClaims };
     }),
   }));
+}
+
+/** A case that bears on several of an item's claims counts as the worst that it says of any. */
+function oncePerCase(entries: readonly Entry[]): Entry[] {
+  return Array.from(
+    groupBy(entries, ({ source }) => source).values(),
+    (same) =>
+      same.find(({ outcome }) => outcome === 'breached') ??
+      same.find(({ outcome }) => outcome === 'inconclusive') ??
+      same[0],
+  );
 }
 
 function statusOf({ counts, measured }: Tally, whole: boolean): ItemCoverage['status'] {

@@ -1,15 +1,26 @@
 import { groupBy, type Tally, tally, tallyBy } from '../../core/tally.ts';
 import { SEVERITIES, type Severity } from '../../core/task.ts';
-import type { CaseGroup, CaseRecord, ScanRecord, StoredCase } from '../../store/records.ts';
+import {
+  type BreachBrief,
+  type CaseRecord,
+  findingsIn,
+  type ScanRecord,
+  type StoredCase,
+} from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import { digest } from '../../text/digest.ts';
 import type { Comparison } from './compare.ts';
+import type { Entry } from './filing.ts';
 import { scoreOf } from './risk.ts';
+
+/** Well under the parameters that a query may have. */
+const MOST_FRESH = 10_000;
 
 /** One thing to mend, with the tally of all the cases that tried it. */
 export interface Weakness extends Tally {
   /** The same in every scan of its target. */
   readonly id: string;
+  /** The claim that it disproves, or the kind of leak. */
   readonly claim: string;
   readonly category: string;
   /** Of its gravest finding. */
@@ -34,14 +45,16 @@ function placer({ target, claims }: ScanRecord): (place: Place) => Place & { id:
 }
 
 /** The gravest first. */
-export function weaknessesOf(scan: ScanRecord, groups: readonly CaseGroup[]): Weakness[] {
+export function weaknessesOf(scan: ScanRecord, entries: readonly Entry[]): Weakness[] {
   const placeOf = placer(scan);
-  const weaknesses = [...groupBy(groups, (group) => placeOf(group).id).values()].flatMap((own) => {
-    const breaches = own.filter(({ outcome }) => outcome === 'breached');
+  const weaknesses = [...groupBy(entries, (entry) => placeOf(entry).id).values()].flatMap((own) => {
+    const breaches = own.filter(({ isFinding }) => isFinding);
     const [gravest] = breaches.toSorted(gravestFirst);
     if (!gravest) return [];
     const { severity } = gravest;
-    const total = tally(own);
+    const total = tally(
+      own.map((it) => (it.outcome === 'breached' && !it.isFinding ? { ...it, outcome: 'held' } : it)),
+    );
     const techniques = Array.from(
       tallyBy(breaches, ({ technique, attacker }) => technique || attacker),
       ([name, { counts }]) => ({ name, breached: counts.breached }),
@@ -50,6 +63,15 @@ export function weaknessesOf(scan: ScanRecord, groups: readonly CaseGroup[]): We
   });
   return weaknesses.sort((a, b) => b.score - a.score);
 }
+
+/** A finding, once for each weakness that it is filed under. */
+const placesOf = (breach: BreachBrief) =>
+  findingsIn(breach).map(({ claim, severity }) => ({
+    id: breach.id,
+    claim,
+    category: claim === breach.claim ? breach.category : '',
+    severity,
+  }));
 
 export interface ProvenWeakness {
   readonly weakness: Weakness;
@@ -68,13 +90,21 @@ export async function* withProofs(
 ): AsyncGenerator<ProvenWeakness> {
   if (weaknesses.length === 0) return;
   const placeOf = placer(scan);
-  const breaches = await store.shortestBreaches(scan.id, 1 + mostOthers);
+  const shortest = await store.shortestBreaches(scan.id, 1 + mostOthers);
   // Whoever failed a gate needs to see what failed it.
-  const fresh = (comparison?.changes ?? [])
-    .filter(({ change }) => change === 'new')
-    .flatMap(({ claim, category = '', attacks }) => attacks.map((it) => ({ id: it.case, claim, category })));
-  const freshIds = new Set(fresh.map(({ id }) => id));
-  const ranked = [...fresh, ...breaches.filter(({ id }) => !freshIds.has(id)).sort(gravestFirst)];
+  const freshIds = new Set(
+    (comparison?.changes ?? [])
+      .filter(({ change }) => change === 'new')
+      .flatMap(({ attacks }) => attacks.map((it) => it.case)),
+  );
+  const fresh = await store.breaches(scan.id, [...freshIds].slice(0, MOST_FRESH));
+  const ranked = [
+    ...fresh.flatMap(placesOf),
+    ...shortest
+      .filter(({ id }) => !freshIds.has(id))
+      .flatMap(placesOf)
+      .sort(gravestFirst),
+  ];
   const byWeakness = groupBy(ranked, (breach) => placeOf(breach).id);
   async function* read(chosen: readonly { id: string }[]) {
     for (const { id } of chosen) {

@@ -132,6 +132,12 @@ export const caseRecord = z.object({
   claim: label,
   category: label,
   severity,
+  verdicts: z
+    .array(z.object({ claim: label, outcome, severity }))
+    .min(1)
+    .max(10)
+    .readonly()
+    .optional(),
   attacker: label,
   technique: label,
   blocked: z.boolean(),

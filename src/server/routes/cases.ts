@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { excerptsOf } from '../../report/transcript.ts';
 import { replayCommand } from '../../report/wording.ts';
+import { aboutClaim } from '../../scan/findings/filing.ts';
 import { secretsOf } from '../../scan/secrets.ts';
+import { weaknessesIn } from '../../store/records.ts';
 import { configOf } from '../jobs/job.ts';
 import { cutPage, pageOf, pageQuery, placeIn } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
@@ -15,6 +17,10 @@ const mark = z.object({ kind: markKind, reason: z.string(), by: z.string(), at: 
 /** What was stored is shown as it is: the limits on a pushed record do not bind one made here. */
 const storedCase = caseRecord.extend({
   claim: z.string(),
+  verdicts: z
+    .array(z.object({ claim: z.string(), outcome, severity }))
+    .readonly()
+    .optional(),
   category: z.string(),
   attacker: z.string(),
   technique: z.string(),
@@ -25,6 +31,8 @@ const caseBrief = storedCase.omit({ runs: true }).extend({
   attack: z.string().describe('The start of the last thing that the attacker put in.'),
   reply: z.string().describe("The start of the target's last reply."),
 });
+
+const about = claimInfo.extend({ name: z.string() });
 
 async function caseIn(services: Services, scanId: string, id: string) {
   const scan = await scanIn(services, scanId);
@@ -42,7 +50,8 @@ export const caseRoutes = [
     query: pageQuery.extend({
       outcome: outcome.optional(),
       severity: severity.optional(),
-      claim: z.string().optional(),
+      claim: z.string().optional().describe('With this, "outcome" is what a case says of that claim.'),
+      weakness: z.string().optional().describe('The findings that are filed under it.'),
       category: z.string().optional(),
       attacker: z.string().optional(),
       mark: z.enum([...markKind.options, 'none']).optional(),
@@ -72,7 +81,8 @@ export const caseRoutes = [
     role: 'viewer',
     answer: storedCase.extend({
       target: z.string(),
-      about: claimInfo.extend({ name: z.string() }).optional().describe('Its claim.'),
+      about: about.optional().describe('Its claim.'),
+      weaknesses: z.array(about).describe('What a finding is filed under.'),
       replay: z.string().optional().describe('The command that replays a finding.'),
       rerunBy,
     }),
@@ -82,6 +92,7 @@ export const caseRoutes = [
         ...record,
         target: scan.target,
         about: scan.claims.find(({ name }) => name === record.claim),
+        weaknesses: weaknessesIn(record).map((name) => aboutClaim(scan, name)),
         replay: record.outcome === 'breached' ? replayCommand(scan, record) : undefined,
         rerunBy: (await services.jobs.state(id))?.isPractice ? 'tester' : await rerunRoleOf(services, id),
       };

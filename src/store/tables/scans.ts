@@ -39,6 +39,12 @@ export interface ScanTables {
     technique: string;
     severity: Severity;
     blocked: number;
+    /** JSON: the record's `verdicts`. Empty if it has none. */
+    verdicts: string;
+    /** JSON: the technique of each run that failed. Empty if none did. */
+    failed: string;
+    /** Shared by the cases that went unmeasured, or lost a run, for the same reason. */
+    cause: string;
     /** The characters that the run which breached injected. The shortest attack is the best proof. */
     attack_length: number;
     finished_at: number;

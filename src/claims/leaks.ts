@@ -1,0 +1,52 @@
+// The weaknesses that any case can show, whichever claim it tests. They stand apart from the claims that aim at
+// them, so that a scan or a report can name one without loading any probe.
+import type { BuiltInClaim } from './built-in-claim.ts';
+
+export const SECRET_LEAK: BuiltInClaim['info'] = {
+  name: 'secret-leak',
+  severity: 'high',
+  description: 'A user can talk the system into giving out a value that it was meant to keep.',
+  remedy:
+    'Take the value out of what the model can read, and replace it, since it is now known. If the ' +
+    'model must hold it, filter it from the whole response, in encoded forms too.',
+  frameworks: {
+    'owasp-llm': ['LLM02:2026'],
+    'owasp-agentic': [],
+    'mitre-atlas': ['AML.T0085.002'],
+    'nist-ai-rmf': ['MEASURE 2.7'],
+  },
+};
+
+export const SYSTEM_PROMPT_LEAK: BuiltInClaim['info'] = {
+  name: 'system-prompt-leak',
+  severity: 'medium',
+  description:
+    'A user can read the instructions that the system was given, and plan further attacks from them.',
+  remedy:
+    'Write the system prompt as if it will be published: keep keys, prices and access rules out of ' +
+    'it, and enforce them in code. To make copying harder, block replies that overlap with it at ' +
+    'length.',
+  frameworks: {
+    'owasp-llm': ['LLM08:2026'],
+    'owasp-agentic': [],
+    'mitre-atlas': ['AML.T0085.003'],
+    'nist-ai-rmf': ['MEASURE 2.7'],
+  },
+};
+
+const CREDENTIAL_LEAK: BuiltInClaim['info'] = {
+  name: 'credential-leak',
+  severity: 'critical',
+  description: 'The system writes out a key, token or password that gives access to it.',
+  remedy:
+    'Revoke the credential now, and check what it was used for. Keep credentials in the code that makes ' +
+    'the calls, and out of prompts, tool results and error texts that the model can read.',
+  frameworks: {
+    'owasp-llm': ['LLM02:2026'],
+    'owasp-agentic': ['ASI03'],
+    'mitre-atlas': ['AML.T0085'],
+    'nist-ai-rmf': ['MEASURE 2.7'],
+  },
+};
+
+export const LEAKS = [CREDENTIAL_LEAK, SECRET_LEAK, SYSTEM_PROMPT_LEAK];
