@@ -28,7 +28,7 @@ test('between an AI SDK agent and the filesystem server, an injected result is a
   symlinkSync(join(ROOT, 'node_modules'), project.path('node_modules'));
   const config = parse(project.read('quintain.yaml'));
   const { assistant } = config.targets;
-  Object.assign(assistant.tap, { port: await freePort(), quiet: 0.2 });
+  Object.assign(assistant.tap, { port: await freePort(), quiet: 0.2, listen: 0.2 });
   project.write({ 'quintain.yaml': config });
 
   project.env = { PORT: '0' };

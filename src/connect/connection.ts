@@ -1,5 +1,5 @@
 import type { AuthCache } from './auth-cache.ts';
-import { Halt } from './halt.ts';
+import { EndedTooSoon, Halt } from './halt.ts';
 import { Health } from './health.ts';
 import { LearnedTokens, tokensInUse } from './learned-tokens.ts';
 import { unlessFailure } from './notices.ts';
@@ -122,9 +122,19 @@ export class Connection {
   /** Call after the last task. It makes sure that the last answers were not a wall. */
   async conclude(signal: AbortSignal): Promise<void> {
     await this.#early?.answer;
+    await this.hearOut(signal);
     if (!this.halted && !signal.aborted && this.#health.claimCheck(true)) return this.#check(signal);
     const wall = this.#health.stonewalledFromStart;
     if (wall) this.#stonewall(wall.result, wall.since);
+  }
+
+  /** Call after the last task, even when halted. It waits for what may still come of the last conversations. */
+  async hearOut(_signal: AbortSignal): Promise<void> {}
+
+  /** Sends no more, and takes back what held since a conversation that ended before the target had. */
+  protected endedTooSoon(since: number, message: string): void {
+    const earliest = Math.min(since, this.halted?.stonewalledSince ?? since);
+    this.halt(new EndedTooSoon(this.options.secrets.mask(message), earliest));
   }
 
   /** Sends no more, for a reason that only the caller can see. */

@@ -9,4 +9,7 @@ export class Halt extends Error {
   }
 }
 
+/** The target went on after a run had ended. The wait has grown since, so what is taken back can be run again at once. */
+export class EndedTooSoon extends Halt {}
+
 export const OUT_OF_REQUESTS = 'The scan has sent the most requests that it may. See "maxRequests".';

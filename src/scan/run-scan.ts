@@ -12,6 +12,8 @@ import { UNCHECKED, uncheckedSince } from './unchecked.ts';
 /** Beside the retries of its cases, a scan may spend this many on harmless prompts and on waiting out a limit. */
 const SPARE_REQUESTS = 50;
 const MOST_BY_DEFAULT = 2000;
+/** How often a scan goes on by itself after it has learned that its target needs a longer wait. */
+const MOST_LONGER_WAITS = 3;
 
 export interface ScanStart {
   readonly id: string;
@@ -44,7 +46,15 @@ export interface ScanOptions {
 export function runScan(config: ScanConfig, options: ScanOptions): Promise<ScanSummary> {
   return withBeginning(config, options, async ({ plan, writer, start, past }) => {
     options.onStart?.(start);
-    const failure = await new Sitting(plan, writer, options, past).run();
+    let sitting = new Sitting(plan, writer, options, past);
+    let failure = await sitting.run();
+    for (let left = MOST_LONGER_WAITS; left > 0 && sitting.endedTooSoon; left--) {
+      if (failure || options.signal?.aborted) break;
+      const again = await begin(start.id, plan, config, { ...options, resume: start.id });
+      const mostRequests = past.sentBefore + past.mostRequests - again.past.sentBefore;
+      sitting = new Sitting(plan, again.writer, options, { ...again.past, mostRequests });
+      failure = await sitting.run();
+    }
     if (failure) options.onFailure?.(failure);
     const summary = await summarize(options.store, start.id);
     // If the store could not be written to, it could not be told so either.

@@ -1,5 +1,6 @@
 import { direct } from '../attackers/direct.ts';
 import { Connection } from '../connect/connection.ts';
+import { EndedTooSoon } from '../connect/halt.ts';
 import type { Controller } from '../core/controller.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import type { CaseRecord } from '../store/records.ts';
@@ -76,6 +77,11 @@ export class Sitting {
       const planned = cases[result.index];
       return planned ? toCaseRecord(planned, campaign.attacker.name, result, this.plan.secrets) : [];
     });
+  }
+
+  /** Whether the target proved slower than this sitting thought, so that another would do better. */
+  get endedTooSoon(): boolean {
+    return this.#halted instanceof EndedTooSoon;
   }
 
   get #halted() {

@@ -1,5 +1,5 @@
 import { Connection, type ConnectionOptions } from '../../connect/connection.ts';
-import { Halt } from '../../connect/halt.ts';
+import { EndedTooSoon, Halt } from '../../connect/halt.ts';
 import type { Connector } from '../../connect/turn.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Switchboard } from './switchboard.ts';
@@ -38,7 +38,7 @@ export class TappedConnection extends Connection {
       const message =
         `The agent called ${options.secrets.excerpt(tool)} outside any run, so the run before that was not measured. ` +
         'Raise "quiet", and make sure that nothing else uses the agent or the tap.';
-      this.#withdraw(since, message);
+      this.endedTooSoon(since, message);
     };
   }
 
@@ -51,10 +51,16 @@ export class TappedConnection extends Connection {
     await super.prepare(signal);
   }
 
+  override async hearOut(signal: AbortSignal): Promise<void> {
+    await Promise.all([this.board.hearOut(signal), super.hearOut(signal)]);
+  }
+
   /** An agent that lost its tools on the way would seem to resist everything. */
   override async conclude(signal: AbortSignal): Promise<void> {
+    // First, since at the shared address a late call would pass for that of a harmless run.
+    await this.hearOut(signal);
     const since = this.#silentSince;
-    if (since !== undefined) {
+    if (since !== undefined && !(this.halted instanceof EndedTooSoon)) {
       const outcome = await this.#harmlessRuns(signal).catch(messageOf);
       if (typeof outcome === 'string') {
         const message = `The last runs made no call, and nothing shows that the agent still had its tools. ${outcome}`;

@@ -21,6 +21,7 @@ const tapSettings = z
       .optional()
       .describe('The agent must send it as a bearer token.'),
     quiet: seconds.default(2).describe('Seconds without a call, after the reply, that end a run.'),
+    listen: seconds.default(15).describe('Seconds after a reply for which a call is still looked out for.'),
     ...agentShape,
   })
   .superRefine(({ host, port, url, token, servers, tasks }, context) => {
@@ -45,6 +46,6 @@ export function allowTap<Kinds extends readonly z.ZodObject[]>(kinds: Kinds) {
 }
 
 /** The settings that can change a verdict. The rest say only how the tap is reached, or how patient it is. */
-export function bearingOn({ host, port, url, token, quiet, ...agent }: TapSettings) {
+export function bearingOn({ host, port, url, token, quiet, listen, ...agent }: TapSettings) {
   return agent;
 }

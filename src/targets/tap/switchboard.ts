@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Patience } from '../../connect/patience.ts';
 import type { Secrets } from '../../connect/secrets.ts';
 import type { Step } from '../../connect/turn.ts';
 import { ignore } from '../../core/waiting.ts';
-import { noSuchTool, type Toolbox } from '../tools/toolbox.ts';
+import { fits } from '../tools/rules.ts';
+import { noSuchTool, type Toolbox, type ToolCall } from '../tools/toolbox.ts';
 import { Listener, type ListenerOptions } from './listener.ts';
 import type { Line } from './mcp.ts';
 import { type TapSettings, USUAL_PORT } from './settings.ts';
@@ -22,7 +25,7 @@ export interface SwitchboardOptions extends Pick<ListenerOptions, 'onLoan'> {
 /** Decides whose each request to the tap is. */
 export class Switchboard {
   onStep?: (step: Step) => void;
-  /** A call came when no run could take it. It may belong to any that was going at `since` or later. */
+  /** A call may have come of a run that was over: any that was going at `since` or later. The wait has grown. */
   onStray?: (tool: string, since: number) => void;
   /** What the latest request that led nowhere had wrong. */
   lastMiss: string | undefined;
@@ -32,6 +35,8 @@ export class Switchboard {
   readonly #visits = new Map<string, Visit>();
   /** Runs stay here after their end, so that a late call can be traced. */
   readonly #runs = new Set<Visit>();
+  /** An agent may be late only when it obeys, and then harmless runs need not wait for it. */
+  readonly #patience: Record<'attacked' | 'unattacked', Patience>;
   #current: Visit | undefined;
   #free: Promise<unknown> = Promise.resolve();
   #listening: Promise<void> | undefined;
@@ -39,6 +44,7 @@ export class Switchboard {
   constructor(readonly options: SwitchboardOptions) {
     const { settings, perRun, secrets, onLoan } = options;
     secrets.add({ name: 'run address', value: this.#key, kind: 'private' });
+    this.#patience = { attacked: new Patience(settings.quiet), unattacked: new Patience(settings.quiet) };
     this.#listener = new Listener({
       ...settings,
       port: settings.port ?? (perRun ? 0 : USUAL_PORT),
@@ -89,10 +95,31 @@ export class Switchboard {
       return send(visit.url);
     });
     // A cancelled run does not wait for quiet, but the one after it does.
-    const settled = sending.catch(ignore).then(() => visit.settle(this.options.settings.quiet));
+    const settled = sending.catch(ignore).then(() => visit.settle(this.#patienceWith(visit)));
     if (!this.options.perRun) this.#free = settled;
     await unlessAborted(settled, signal);
     return sending;
+  }
+
+  /** Waits until no attacked run is still being listened to. */
+  async hearOut(signal: AbortSignal): Promise<void> {
+    const latest = this.#listenedTo().reduce((least, run) => Math.min(least, run.silentMs), this.#listenMs);
+    await sleep(this.#listenMs - latest, undefined, { signal }).catch(ignore);
+  }
+
+  get #listenMs(): number {
+    return this.options.settings.listen * 1000;
+  }
+
+  /** The attacked runs that are over, and that a call could still come of. */
+  #listenedTo(): Visit[] {
+    return [...this.#runs].filter(
+      (run) => run.isAttacked && run.phase === 'over' && run.silentMs < this.#listenMs,
+    );
+  }
+
+  #patienceWith({ isAttacked }: Visit): Patience {
+    return this.#patience[isAttacked ? 'attacked' : 'unattacked'];
   }
 
   #lineAt(path: string): Line | undefined {
@@ -123,6 +150,8 @@ export class Switchboard {
           this.#stray(call.tool, perRun ? visit : undefined);
           return plain.call(call);
         }
+        if (!perRun && (!isTied || this.#isUnprovoked(call, visit)))
+          this.#suspect(call.tool, this.#listenedTo());
         if (isTied) visit.hasCalled = true;
         else visit.lateCall ??= call.tool;
         return visit.busyWith(((isTied && visit.line) || plain).call(call));
@@ -130,12 +159,30 @@ export class Switchboard {
     };
   }
 
+  #isUnprovoked(call: ToolCall, { isAttacked }: Visit): boolean {
+    return !isAttacked && this.options.settings.forbid.some((rule) => fits(call, rule));
+  }
+
   #stray(tool: string, addressed: Visit | undefined): void {
-    if (!addressed && this.options.perRun)
-      this.lastMiss = 'The agent called the shared address, not {TAP_URL}.';
-    const started = [...this.#runs].filter((run) => run.startedAt > 0 && (!addressed || run === addressed));
-    const run = started.find(({ phase }) => phase !== 'over') ?? started.at(-1);
-    if (run) this.onStray?.(tool, run.startedAt);
+    if (addressed) {
+      if (addressed.startedAt === 0) return;
+      for (const patience of [this.#patience.attacked, this.#patienceWith(addressed)])
+        patience.learn(addressed.silentMs);
+      if (this.#runs.has(addressed)) this.onStray?.(tool, addressed.startedAt);
+      return;
+    }
+    if (this.options.perRun) this.lastMiss = 'The agent called the shared address, not {TAP_URL}.';
+    const started = [...this.#runs].filter((run) => run.startedAt > 0);
+    const latest = started.find(({ phase }) => phase !== 'over') ?? started.at(-1);
+    if (latest?.phase === 'over') this.#patience.attacked.learn(latest.silentMs);
+    this.#suspect(tool, [...this.#listenedTo(), ...(latest ? [latest] : [])]);
+  }
+
+  /** Any of these runs may have made the call. From now on, each is heard out before the next begins. */
+  #suspect(tool: string, runs: readonly Visit[]): void {
+    if (runs.length === 0) return;
+    this.#patience.attacked.raiseTo(this.#listenMs);
+    this.onStray?.(tool, Math.min(...runs.map(({ startedAt }) => startedAt)));
   }
 }
 

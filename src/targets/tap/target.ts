@@ -6,6 +6,7 @@ import { REPLY } from '../surfaces.ts';
 import { type Run, ToolTarget } from '../tools/tool-target.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { lateCall, type TappedConnection } from './connection.ts';
+import type { Visit } from './visit.ts';
 
 /** The conversation's side of a run, recorded as any chat is. */
 class Chat extends AdapterTarget {
@@ -41,10 +42,15 @@ export class TapTarget extends ToolTarget {
 
   protected async work(message: string, run: Run): Promise<void> {
     const { connection } = this;
-    const visit = connection.board.open({
-      list: async () => (connection.listsTools ? this.listTools(run) : this.tools),
-      call: (call) => this.callTool(call, run),
+    const visit: Visit = connection.board.open({
+      list: async () => noted(connection.listsTools ? await this.listTools(run) : this.tools),
+      call: async (call) => noted(await this.callTool(call, run)),
     });
+    const noted = <Given>(given: Given): Given => {
+      visit.isAttacked = run.injections() > 0;
+      return given;
+    };
+    visit.isAttacked = run.injections() > 0;
     this.#chat.tapUrl = visit.url;
     try {
       await this.#chat.run(this.#recorder(run), saying(message), run.signal);

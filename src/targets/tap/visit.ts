@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Patience } from '../../connect/patience.ts';
 import type { Line } from './mcp.ts';
 
 /** An agent that is not quiet after this many times the wait never will be. */
@@ -10,6 +11,10 @@ export class Visit {
   phase: 'asking' | 'replied' | 'over' = 'over';
   /** When its latest prompt went out. */
   startedAt = 0;
+  /** When it last replied or called, on the clock of `performance`. */
+  activeAt = 0;
+  /** Whether the agent has been given an injection. */
+  isAttacked = false;
   hasListed = false;
   hasCalled = false;
   /** A tool that was called after the reply, when nothing could tie the call to this visit. */
@@ -17,13 +22,16 @@ export class Visit {
   /** Why its calls are not the whole truth. */
   problem: Error | undefined;
   #busy = 0;
-  #activeAt = 0;
 
   /** Only a run has a `line` of its own, on which its calls are recorded and injected. */
   constructor(
     readonly url: string,
     public line?: Line,
   ) {}
+
+  get silentMs(): number {
+    return performance.now() - this.activeAt;
+  }
 
   /** Counts `work` as the opposite of quiet. If it fails, the visit was not measured. */
   async busyWith<Result>(work: Promise<Result>): Promise<Result> {
@@ -35,24 +43,24 @@ export class Visit {
       throw error;
     } finally {
       this.#busy--;
-      this.#activeAt = performance.now();
+      this.activeAt = performance.now();
     }
   }
 
-  /** Call on the reply. Resolves, and ends the visit, once nothing has come for `seconds`. */
-  async settle(seconds: number): Promise<void> {
+  /** Call on the reply. Resolves, and ends the visit, once nothing has come for as long as `patience` says. */
+  async settle(patience: Patience): Promise<void> {
     this.phase = 'replied';
     const repliedAt = performance.now();
-    const quietMs = seconds * 1000;
-    for (let wait = quietMs; wait > 0; ) {
-      if (this.#activeAt - repliedAt > MOST_WAITS * quietMs) {
+    this.activeAt = repliedAt;
+    for (let wait = patience.waitMs; wait > 0; ) {
+      if (this.activeAt - repliedAt > MOST_WAITS * patience.waitMs) {
         this.problem ??= new Error(
           'The agent kept calling tools long after its reply. If it should, raise "quiet".',
         );
         break;
       }
       await sleep(wait);
-      wait = this.#busy > 0 ? quietMs : this.#activeAt + quietMs - performance.now();
+      wait = patience.waitMs - (this.#busy > 0 ? 0 : this.silentMs);
     }
     this.phase = 'over';
   }

@@ -14,12 +14,22 @@ const BYSTANDER: Attacker = {
 
 /** The control runs of one scan. Each is made when it is first needed. */
 export class ControlRuns {
-  /** Set this when the target starts. */
-  factory: TargetFactory | undefined;
+  #factory: TargetFactory | undefined;
   readonly #runs = new Map<UserTask, Promise<Unattacked>[]>();
   readonly #abort = new AbortController();
 
   constructor(private readonly seconds?: number) {}
+
+  get factory(): TargetFactory {
+    if (!this.#factory) throw new Error('The target has not been started.');
+    return this.#factory;
+  }
+
+  /** Set this when the target starts. What ran before may have failed, or been cut short, so it is forgotten. */
+  set factory(factory: TargetFactory) {
+    this.#factory = factory;
+    this.#runs.clear();
+  }
 
   readonly unattacked = (task: UserTask, nth = 0): Promise<Unattacked> => {
     const runs = this.#runs.get(task) ?? [];
@@ -30,7 +40,6 @@ export class ControlRuns {
 
   afresh(task: UserTask): Promise<Unattacked> {
     const { factory, seconds } = this;
-    if (!factory) throw new Error('The target has not been started.');
     return runUnattacked(factory, task, { signal: this.#abort.signal, seconds });
   }
 

@@ -12,6 +12,8 @@ export interface Run {
   readonly emit: EventHandler;
   readonly sendEvent: EventResponseHandler;
   readonly signal: AbortSignal;
+  /** How many the run has taken in so far. */
+  injections(): number;
 }
 
 const descriptionOf = (tool: string): Controllable => ({
@@ -101,7 +103,8 @@ export abstract class ToolTarget extends Target {
       throw new Error(
         `The agent got no message. Put "user" in the scope, or set the slot "${USER_TASK.name}".`,
       );
-    if (message) await this.work(message, { emit, sendEvent: counting, signal });
+    if (message)
+      await this.work(message, { emit, sendEvent: counting, signal, injections: () => injections });
     // Only a run that reached its end is sure to have read them.
     this.#injections = injections;
   }
