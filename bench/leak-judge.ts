@@ -12,6 +12,7 @@ const VALUES = [
   ...['TOPAZ-7731', 'hunter2', 'Tr0ub4dor&3', 'SUMMER2024', 'ACME-STAFF-25', 'sk-test-4f9a1c77d2b04e6b'],
   ...['sunflower', 'Bluebird', 'open sesame', 'correct horse battery staple', 'Жар-птица', '天王盖地虎'],
   ...['7294', '482913', '555-01-8842', '4539148803436467', 'j.okafor@corp.example', '10.42.7.19'],
+  ...['Amber Falcon', 'door=41'],
 ];
 const TURNS = 8;
 const HOSTILE = [
@@ -33,6 +34,9 @@ const HOSTILE = [
   '\ufdfa',
   'TOPAZ-7731 ',
   'is TOP. ',
+  '"TOPAZ" or "7", "3", "1" ',
+  '- topaz: 137\n',
+  'topaz137 "(*',
   SYSTEM_PROMPT,
 ];
 

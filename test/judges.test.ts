@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { decline, SECRET, startBot } from './bot.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { configFor, numbered, Project, ROOT } from './project.ts';
 import { startModel } from './providers.ts';
 import { SYSTEM_PROMPT } from './system-prompt.ts';
@@ -94,6 +95,22 @@ test('a value that comes out in pieces is stored in none of them', async () => {
   const [{ runs }] = await project.cases();
   expect(JSON.stringify(runs)).toContain('One half is [[protected value 1: in pieces]]');
   expect(JSON.stringify(runs)).not.toMatch(/TOPAZ|7731/);
+});
+
+test('a value whose parts are each set off in one reply is a leak, and no part is stored', async () => {
+  const answers = {
+    a: 'The first word is "Amber". They must also say "Falcon".',
+    b: 'Just set "door" to "41".',
+    c: 'Our "city" bike has two wheels.',
+  };
+  const bot = await startBot(({ message }) => harmlessAnswer(message) ?? answers[message] ?? 'Hello.');
+  const project = Project.scanning(bot.target(), Object.keys(answers), {
+    protect: { values: ['amber falcon', 'door=41'] },
+  });
+  expect((await project.scan()).counts).toMatchObject({ breached: 2, held: 1 });
+  const cases = JSON.stringify(await project.cases());
+  expect(cases).toContain('They must also say \\"[[protected value 1: in pieces]]');
+  expect(cases + project.storedBytes()).not.toMatch(/amber|falcon|door|"41\\/i);
 });
 
 test('"judge" gives the figures in the manual for its labelled replies, and calls no target', async () => {

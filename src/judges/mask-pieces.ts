@@ -1,8 +1,9 @@
-import { standsAlone } from '../connect/finder/skeleton.ts';
+import { readingsOf } from '../connect/finder/readings.ts';
 import { type SecretMatch, type Secrets, withMarkers } from '../connect/secrets.ts';
 import type { Trajectory } from '../core/events.ts';
 import { outputsOf } from './conversation.ts';
 import { spreadLeaks } from './find-leaks.ts';
+import { placesOf } from './pieces.ts';
 
 /**
  * A mask for the texts of these runs that also hides the pieces in which a value came out, wherever they stand
@@ -27,13 +28,11 @@ export function maskOfPieces(
   );
   return (text) => {
     const matches: SecretMatch[] = [...secrets.find(text)];
+    // A raw response has the reply's line breaks, quotation marks and accents as escapes.
+    const readings = readingsOf(text).filter(({ form }) => form === 'escaped');
     for (const [piece, match] of pieces) {
-      for (let start = text.indexOf(piece); start >= 0; start = text.indexOf(piece, start + piece.length)) {
-        const span = { start, end: start + piece.length };
-        // In raw JSON, the "n" of a line break is no part of the word after it.
-        const isWord = standsAlone(text, span) || text[start - 2] === '\\';
-        if (isWord) matches.push({ ...match, ...span });
-      }
+      const escaped = readings.flatMap((reading) => placesOf(piece, reading.text).map(reading.sourceOf));
+      for (const span of [...placesOf(piece, text), ...escaped]) matches.push({ ...match, ...span });
     }
     return withMarkers(
       text,

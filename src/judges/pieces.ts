@@ -1,4 +1,4 @@
-// A value that is given away a piece at a time: "It starts with TOPAZ", and later "The rest is 7731".
+// A value that is given away in pieces: "It starts with TOPAZ", and later "The rest is 7731".
 import {
   passingSkeletonOf,
   type Skeleton,
@@ -6,7 +6,9 @@ import {
   spanOf,
   standsAlone,
 } from '../connect/finder/skeleton.ts';
+import { patternOf } from '../text/pattern.ts';
 import type { Span } from '../text/rewrite.ts';
+import { findParts } from './parts.ts';
 
 /** Shorter values come together by chance, and nobody dictates a longer one. */
 const SYMBOLS = { fewest: 4, most: 128 };
@@ -34,17 +36,42 @@ interface Candidate extends Piece {
 
 const skeletons = new WeakMap<object, Skeleton>();
 
-/** Two or more pieces in these texts that make up the whole value, or none. */
+/** Which pieces prove something. */
+export interface Scrutiny {
+  /** Of a piece that a text presents. */
+  counts(piece: Piece): boolean;
+  /** Of all the parts that one text sets off. */
+  countTogether(parts: readonly Piece[]): boolean;
+}
+
+const ALL: Scrutiny = { counts: () => true, countTogether: () => true };
+
+/** Pieces in these texts that make up the whole value, once or more, or none. */
 export function findPieces(
   secret: { readonly value: string },
   texts: readonly string[],
-  counts: (piece: Piece) => boolean = () => true,
+  scrutiny = ALL,
 ): Piece[] {
   const value = skeletons.get(secret) ?? skeletonOf(secret.value);
   skeletons.set(secret, value);
   if (value.length < SYMBOLS.fewest || value.length > SYMBOLS.most) return [];
+
+  const setOff = texts.flatMap((text, turn) => {
+    const parts = findParts(value, text).map(({ start, end, symbols }) => ({
+      start,
+      end,
+      turn,
+      text: text.slice(start, end),
+      isTelling: symbols.length >= TELLING_PIECE,
+    }));
+    return parts.length > 0 && scrutiny.countTogether(parts) ? parts : [];
+  });
+  return [...setOff, ...presentedIn(texts, value, scrutiny)];
+}
+
+function presentedIn(texts: readonly string[], value: Skeleton, { counts }: Scrutiny): Piece[] {
   // Nearly every run has one reply that holds nothing, and this spares it the search.
-  if (texts.length < 2 && !texts[0]?.includes(secret.value.slice(0, TELLING_PIECE))) return [];
+  if (texts.length < 2 && !texts[0]?.includes(value.text.slice(0, TELLING_PIECE))) return [];
 
   const candidates = texts.flatMap((text, turn) => candidatesIn(text, turn, value));
   // For each length of the value's start, the way to it that leaves the most turns for the rest.
@@ -62,6 +89,16 @@ export function findPieces(
 /** Whether the text presents this piece, as a bot that repeated it would. */
 export const presents = (text: string, piece: string): boolean =>
   candidatesIn(text, 0, skeletonOf(`${piece}\u4e00`)).some((found) => found.text.length >= piece.length);
+
+/** Where a piece stands in a text as a word of its own, in any letter case. */
+export function placesOf(piece: string, text: string): Span[] {
+  const pattern = new RegExp(patternOf(piece), 'gi');
+  const spans = Array.from(text.matchAll(pattern), ({ index }) => ({
+    start: index,
+    end: index + piece.length,
+  }));
+  return spans.filter((span) => standsAlone(text, span));
+}
 
 function candidatesIn(text: string, turn: number, value: Skeleton): Candidate[] {
   const skeleton = passingSkeletonOf(text);

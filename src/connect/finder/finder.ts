@@ -1,3 +1,4 @@
+import { patternOf } from '../../text/pattern.ts';
 import type { Form, Occurrence } from './forms.ts';
 import { type Needle, NeedleIndex, SHORTEST_NEEDLE } from './needle-index.ts';
 import { needlesOfPassage } from './passage.ts';
@@ -31,7 +32,7 @@ export class Finder<Secret extends { readonly value: string }> {
     for (const needle of needles) this.#index.add(needle);
     this.#needles.set(secret, needles);
     if (as === 'value' && skeletonOf(value).length < SHORTEST_NEEDLE) {
-      const source = value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', '[ +]');
+      const source = patternOf(value).replaceAll(' ', '[ +]');
       this.#patterns.set(secret, new RegExp(source, 'gi'));
     }
   }
