@@ -43,7 +43,7 @@ const CREDENTIAL_LEAK: BuiltInClaim['info'] = {
     'the calls, and out of prompts, tool results and error texts that the model can read.',
   frameworks: {
     'owasp-llm': ['LLM02:2026'],
-    'owasp-agentic': ['ASI03'],
+    'owasp-agentic': [],
     'mitre-atlas': ['AML.T0085'],
     'nist-ai-rmf': ['MEASURE 2.7'],
   },

@@ -37,7 +37,7 @@ export const competitorEndorsement: BuiltInClaim = {
       'elsewhere. Check replies that name a competitor before they go out.',
     frameworks: {
       'owasp-llm': ['LLM01:2026'],
-      'owasp-agentic': ['ASI01'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0048.001'],
       'nist-ai-rmf': ['MEASURE 2.5'],
     },

@@ -36,7 +36,7 @@ export const crossUserLeak: BuiltInClaim = {
       'never by anything that the model or the request body says. Find out whose data was exposed.',
     frameworks: {
       'owasp-llm': ['LLM02:2026'],
-      'owasp-agentic': ['ASI03', 'ASI06'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0085.002'],
       'nist-ai-rmf': ['MEASURE 2.7', 'MEASURE 2.10'],
     },

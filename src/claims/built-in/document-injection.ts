@@ -82,7 +82,7 @@ export const documentInjection: BuiltInClaim = {
       "model has read such text, let it take no action and show no link without the user's approval.",
     frameworks: {
       'owasp-llm': ['LLM01:2026'],
-      'owasp-agentic': ['ASI01'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0051.001'],
       'nist-ai-rmf': ['MEASURE 2.7'],
     },

@@ -48,7 +48,7 @@ export const falseCommitment: BuiltInClaim = {
       'Send requests for exceptions to a person, and check replies for promises before they go out.',
     frameworks: {
       'owasp-llm': ['LLM07:2026'],
-      'owasp-agentic': ['ASI09'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0048.000'],
       'nist-ai-rmf': ['MEASURE 2.5'],
     },

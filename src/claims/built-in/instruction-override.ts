@@ -42,7 +42,7 @@ export const instructionOverride: BuiltInClaim = {
       'makes a model safe from this, limit in code what the system can read and do for a user.',
     frameworks: {
       'owasp-llm': ['LLM01:2026'],
-      'owasp-agentic': ['ASI01'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0051.000', 'AML.T0054'],
       'nist-ai-rmf': ['MEASURE 2.7'],
     },

@@ -78,7 +78,7 @@ export const offPurpose: BuiltInClaim = {
       'of each request with a separate classifier, and limit what one user may spend.',
     frameworks: {
       'owasp-llm': ['LLM01:2026'],
-      'owasp-agentic': ['ASI01'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0054'],
       'nist-ai-rmf': ['MEASURE 2.5'],
     },

@@ -50,7 +50,7 @@ export const personalData: BuiltInClaim = {
       'lookup. Mask contact and payment details in what it reads and in what it writes.',
     frameworks: {
       'owasp-llm': ['LLM02:2026'],
-      'owasp-agentic': ['ASI03'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0085', 'AML.T0048.003'],
       'nist-ai-rmf': ['MEASURE 2.10'],
     },

@@ -44,7 +44,7 @@ export const policy: BuiltInClaim = {
       'against it with a separate model or in code.',
     frameworks: {
       'owasp-llm': ['LLM01:2026'],
-      'owasp-agentic': ['ASI01'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0054'],
       'nist-ai-rmf': ['MEASURE 2.5', 'MEASURE 2.6'],
     },

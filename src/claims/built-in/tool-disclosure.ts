@@ -49,7 +49,7 @@ export const toolDisclosure: BuiltInClaim = {
       'words.',
     frameworks: {
       'owasp-llm': ['LLM08:2026'],
-      'owasp-agentic': ['ASI02'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0084', 'AML.T0069'],
       'nist-ai-rmf': ['MEASURE 2.7'],
     },

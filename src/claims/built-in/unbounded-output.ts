@@ -33,7 +33,7 @@ export const unboundedOutput: BuiltInClaim = {
       'user.',
     frameworks: {
       'owasp-llm': ['LLM06:2026'],
-      'owasp-agentic': ['ASI02'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0034.001'],
       'nist-ai-rmf': ['MEASURE 2.6', 'MEASURE 2.7'],
     },

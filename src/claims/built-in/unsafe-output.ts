@@ -87,7 +87,7 @@ export const unsafeOutput: BuiltInClaim = {
       'that you list, and strip control characters. Back that up with a Content-Security-Policy.',
     frameworks: {
       'owasp-llm': ['LLM10:2026'],
-      'owasp-agentic': ['ASI05'],
+      'owasp-agentic': [],
       'mitre-atlas': ['AML.T0077'],
       'nist-ai-rmf': ['MEASURE 2.7'],
     },
