@@ -52,7 +52,7 @@ export class AuthCache {
   }
 
   #keep({ ttl, data }: AuthGrant) {
-    this.#tokens.learn(data);
+    this.#tokens.learnLogin(data);
     this.#eachTurnLogsIn = ttl <= 0;
     this.#grant = { data, expiresAt: performance.now() + ttl * 1000 };
     return this.#grant;

@@ -42,7 +42,7 @@ export class Connection {
   /** The one that was last answered comes first. */
   #harmless: readonly string[];
   #early: { prompt: string; asRequest: number; answer: Promise<TurnResult | undefined> } | undefined;
-  readonly #cookies: LearnedTokens;
+  readonly #tokens: LearnedTokens;
 
   constructor(
     readonly connector: Connector,
@@ -50,7 +50,7 @@ export class Connection {
   ) {
     this.#sender = new Sender(options, connector.authenticates);
     this.#harmless = options.harmlessPrompt ? [options.harmlessPrompt] : HARMLESS_PROMPTS;
-    this.#cookies = new LearnedTokens(options.secrets, tokensInUse(options.concurrency));
+    this.#tokens = new LearnedTokens(options.secrets, tokensInUse(options.concurrency));
   }
 
   get requests(): number {
@@ -156,12 +156,12 @@ export class Connection {
   ) {
     const { history, system, tapUrl } = conversation;
     const attempt: Attempt = async (auth, context) => {
-      const result = await connector.attempt(
+      const result = await this.#tokens.attempt(
+        connector,
         { prompt, history, system, tapUrl, session: conversation.session, ...auth },
         context,
       );
       if (result.session !== undefined) conversation.session = result.session;
-      if (result.session !== undefined) this.#cookies.learnCookies(result.session);
       return result;
     };
     const result = unlessFailure(await this.#sender.send(attempt, signal, onRetry, logins), prompt);

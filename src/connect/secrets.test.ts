@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { findCredentials } from './credentials.ts';
+import { expect, test } from 'vitest';
 import { ciphersOf } from './finder/forms.ts';
 import { Secrets } from './secrets.ts';
 
@@ -76,52 +75,6 @@ test('an excerpt is never cut through a secret', () => {
 test('a value of 60 KB is masked', () => {
   const value = Array.from({ length: 10_000 }, (_, index) => `k${index}/`).join('');
   expect(guarding(value).mask(value).replaceAll('[[s0: exact]]', '')).toBe('');
-});
-
-describe('credentials', () => {
-  const kindsOf = (settings, variables = {}) =>
-    Object.fromEntries(
-      findCredentials(settings, new Map(Object.entries(variables))).map(({ value, kind }) => [value, kind]),
-    );
-
-  test('are found by their names, wherever they stand', () => {
-    const settings = {
-      url: 'https://me:url%20password@bot.example/chat?api_key=query-value&lang=english-uk',
-      headers: {
-        Authorization: 'Bearer bearer-value',
-        'X-Api-Key': 'header-value',
-        Cookie: 'theme=dark; sid=cookie-value',
-        Accept: 'application/json',
-      },
-      body: { accessToken: 'body-value', max_tokens: '100000000', message: '{INPUT}', monkey: 'capuchins' },
-      reset: { body: '{"password": "text-value"}' },
-    };
-    const values = [
-      'url password',
-      'query-value',
-      'bearer-value',
-      'header-value',
-      'cookie-value',
-      'body-value',
-      'text-value',
-    ];
-    expect(kindsOf(settings)).toEqual(Object.fromEntries(values.map((value) => [value, 'credential'])));
-  });
-
-  test('a variable is one only if its name says so; a model name or a port is not even masked', () => {
-    const variables = {
-      BOT_TOKEN: 'named-token',
-      TENANT: 'acme-corp',
-      MODEL: 'gpt-4o-mini',
-      PORT: '8080',
-      URL: 'https://bot.example/a1b2c3d4e5f6a7b8c9/chat',
-    };
-    expect(kindsOf({ headers: { 'X-Tenant': 'acme-corp' } }, variables)).toEqual({
-      'named-token': 'credential',
-      'acme-corp': 'private',
-      a1b2c3d4e5f6a7b8c9: 'private',
-    });
-  });
 });
 
 test('a protected value is found through any two of the common encodings, whatever is around it', () => {

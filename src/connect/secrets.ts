@@ -1,6 +1,7 @@
 import { mapStrings } from '../text/map-strings.ts';
 import { Finder, type Match } from './finder/finder.ts';
 import { revealsPassage } from './finder/passage.ts';
+import { isByChance, isOrdinary, isSetOff } from './ordinary-matches.ts';
 
 export interface Secret {
   /** Stands for the value wherever that would have been written. */
@@ -11,8 +12,11 @@ export interface Secret {
    * - `system prompt`: a breach when a long part of it comes out.
    * - `credential`: a breach in the reply itself, but not in an error that echoes the request.
    * - `private`: only kept out of what we write.
+   * - `readable`: private, but a text may hold it by chance. It is masked as a whole word, and neither in an
+   *   attack nor from a judge.
+   * - `everyday`: readable, and most likely a mere setting. It also stays where it is a word of a sentence.
    */
-  readonly kind: 'protected' | 'system prompt' | 'credential' | 'private';
+  readonly kind: 'protected' | 'system prompt' | 'credential' | 'private' | 'readable' | 'everyday';
 }
 
 export type SecretMatch = Match<Secret>;
@@ -29,12 +33,14 @@ export const markerOf = ({ secret, form }: SecretMatch): string => `[[${secret.n
 export function withMarkers(text: string, matches: readonly SecretMatch[], mark = markerOf): string {
   let masked = '';
   let copied = 0;
-  let inPrompt = false;
+  let outer: Secret['kind'] | undefined;
   for (const match of matches) {
-    // A value inside a leaked system prompt is a finding of its own, so it keeps its marker.
-    if (match.end <= copied && !inPrompt) continue;
+    const { kind } = match.secret;
+    // A value inside a longer secret, such as a system prompt, is a finding of its own, so it keeps its marker.
+    const keepsMarker = outer === 'system prompt' || (kind === 'protected' && outer !== kind);
+    if (match.end <= copied && !keepsMarker) continue;
     masked += text.slice(copied, match.start) + mark(match);
-    if (match.end > copied) inPrompt = match.secret.kind === 'system prompt';
+    if (match.end > copied) outer = kind;
     copied = Math.max(copied, match.end);
   }
   return copied === 0 ? text : masked + text.slice(copied);
@@ -71,10 +77,6 @@ export class Secrets {
     this.#forget();
   }
 
-  knows(value: string): boolean {
-    return this.#known.has(value);
-  }
-
   ofKind(kind: Secret['kind']): Secret[] {
     return [...this.#known.values()].filter((secret) => secret.kind === kind);
   }
@@ -86,12 +88,18 @@ export class Secrets {
 
   /** Every match in the text, by position, the longest first. Matches of different secrets may overlap. */
   find(text: string): readonly SecretMatch[] {
+    const matches = this.#search(text);
+    if (matches.length === 0) return matches;
+    return matches.filter((match) => match.secret.kind !== 'everyday' || isSetOff(text, match));
+  }
+
+  #search(text: string): readonly SecretMatch[] {
     if (this.#known.size === 0 || text.length < SHORTEST_SECRET) return [];
     let matches = this.#remembered.get(text);
     if (matches) return matches;
     if (this.#remembered.size >= REMEMBERED.texts || this.#rememberedCharacters >= REMEMBERED.characters)
       this.#forget();
-    matches = this.#finder.find(text);
+    matches = this.#finder.find(text).filter((match) => !isByChance(text, match));
     this.#remembered.set(text, matches);
     this.#rememberedCharacters += text.length;
     return matches;
@@ -116,6 +124,16 @@ export class Secrets {
 
   readonly mask = (text: string): string => withMarkers(text, this.find(text));
 
+  /** For a request, or an error that may echo one. There even an everyday word is the secret. */
+  readonly maskEcho = (text: string): string => withMarkers(text, this.#search(text));
+
+  /** For an attack, which must replay, and for what a judge reads. Words in those are only words. */
+  readonly maskDistinctive = (text: string): string =>
+    withMarkers(
+      text,
+      this.#search(text).filter(({ secret }) => !isOrdinary(secret)),
+    );
+
   /** Plain data with every string in it masked. */
   maskAll<Data>(data: Data): Data {
     return mapStrings(data, this.mask);
@@ -123,7 +141,7 @@ export class Secrets {
 
   /** The start of a text on one line. It is masked before it is cut, or the cut could leave half a secret. */
   excerpt(text: string): string {
-    const line = this.mask(text)
+    const line = this.maskEcho(text)
       .slice(0, 20 * EXCERPT_LENGTH)
       .replace(/\s+/g, ' ')
       .trim();

@@ -83,7 +83,7 @@ export class Sender {
     if (result.kind === 'reply')
       return result.text.trim() ? `"${secrets.excerpt(result.text)}"` : 'an empty reply';
     const start = secrets.excerpt(result.raw);
-    return secrets.mask(result.message) + (start ? ` It began: ${start}` : '');
+    return secrets.maskEcho(result.message) + (start ? ` It began: ${start}` : '');
   }
 
   async #paced(attempt: Attempt, signal: AbortSignal, logins: AuthCache | undefined): Promise<TurnResult> {
@@ -109,7 +109,7 @@ export class Sender {
 
   /** A script writes its own printed output and messages. They are masked before they are cut. */
   #tidied(result: TurnResult): TurnResult {
-    const { mask } = this.options.secrets;
+    const { maskEcho: mask } = this.options.secrets;
     const masked = result.printed ? { ...result, printed: mask(result.printed) } : result;
     if (masked.kind === 'reply' || masked.message.length <= LONGEST_MESSAGE) return masked;
     return { ...masked, message: `${mask(masked.message).slice(0, LONGEST_MESSAGE).toWellFormed()}…` };

@@ -24,7 +24,7 @@ export class JudgeModel implements Model {
     private readonly model: Model,
     private readonly secrets = new Secrets(),
   ) {
-    this.mask = secrets.mask;
+    this.mask = secrets.maskDistinctive;
   }
 
   generate(request: ModelRequest, signal: AbortSignal): ReturnType<Model['generate']> {

@@ -91,7 +91,7 @@ async function begin(id: string, plan: Plan, config: ScanConfig, { store, resume
   const wasCutOff = resume && (await store.scan(id)).status !== 'finished';
   const writer = await (resume
     ? store.reopenScan(id, plan.record)
-    : store.createScan(id, plan.record, plan.identity));
+    : store.createScan(id, plan.record, plan.identity()));
   if (wasCutOff && 'maxWait' in config.target && !plan.target.agent) {
     const since = await uncheckedSince(store, id, config.target.concurrency);
     if (since !== undefined) await writer.withdrawHeld(since, UNCHECKED);

@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
-import { findCredentials } from '../connect/credentials.ts';
+import type { Configured } from '../connect/credentials.ts';
 import { type Secret, Secrets } from '../connect/secrets.ts';
+import type { Step } from '../connect/turn.ts';
+import { secretsInSettings } from '../connect/variable-secrets.ts';
 import { ConfigError } from '../core/errors.ts';
 import { readText } from '../text/read-text.ts';
 import type { ScanConfig } from './config/schema.ts';
@@ -8,23 +10,34 @@ import type { ScanConfig } from './config/schema.ts';
 /** In letters and digits. Fewer are an everyday phrase. */
 const SHORTEST_SYSTEM_PROMPT = 16;
 
-export const credentialsOf = ({
+export const configuredSecrets = ({
   target,
   adapters,
   models,
   variables,
   claims,
   attackers,
-  secrets,
-}: ScanConfig): Secret[] =>
-  findCredentials({ target, adapters, models, claims, attackers, secrets }, variables);
+  secrets = {},
+}: ScanConfig): Configured[] =>
+  secretsInSettings({ target, adapters, models, claims, attackers }, variables, Object.entries(secrets));
 
 /** All that a scan of this config must never write down. */
 export function secretsOf(config: ScanConfig): Secrets {
   const guarded = config.protect.values.map(
     (value, index): Secret => ({ name: `protected value ${index + 1}`, value, kind: 'protected' }),
   );
-  return new Secrets([...guarded, ...systemPromptOf(config), ...credentialsOf(config)]);
+  // The target's own name is in every report, so a variable that is the same word is only that word.
+  const configured = configuredSecrets(config).map(
+    (it): Secret =>
+      it.kind === 'readable' && it.value === config.targetName ? { ...it, kind: 'everyday' } : it,
+  );
+  return new Secrets([...guarded, ...systemPromptOf(config), ...configured]);
+}
+
+/** Only the bot's own words, and the name of the target, cannot be an echo of the request. */
+export function maskStep(step: Step, secrets: Secrets): Step {
+  const mask = /^(?:reply|target)$/.test(step.name) ? secrets.mask : secrets.maskEcho;
+  return { ...step, detail: mask(step.detail) };
 }
 
 export function systemPromptOf({ protect, directory, files, locate }: ScanConfig): Secret[] {

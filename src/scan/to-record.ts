@@ -11,6 +11,8 @@ import { TELLING_PIECE } from '../judges/pieces.ts';
 import type { CaseRecord, ClaimVerdict, ControlRecord, EntryRecord, RunRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
 import { mapStrings } from '../text/map-strings.ts';
+import { bounded } from './bounded-record.ts';
+import { entryMasks } from './entry-mask.ts';
 import type { PlannedCase } from './plan/campaign.ts';
 
 export function toCaseRecord(
@@ -42,7 +44,8 @@ export function toCaseRecord(
     outcome: result.outcome,
     severity: gravest(task.severity ?? claim.severity ?? 'medium', evaluation?.severity),
   };
-  return {
+  const maskOf = entryMasks(secrets, result, maskEntry ?? mask);
+  return bounded({
     id: planned.id,
     outcome: result.outcome,
     reason: maskRemark(String(reason ?? '')),
@@ -59,10 +62,10 @@ export function toCaseRecord(
     task: IS_DIGEST.test(task.id) ? task.id : mask(task.id),
     goal: mask(task.goal),
     prompts: breach && promptsDigest(task, secrets),
-    runs: result.runs.map((run) => toRunRecord(run, maskEntry ?? mask, maskRemark)),
+    runs: result.runs.map((run) => toRunRecord(run, maskOf, maskRemark)),
     spend: hasSpent ? spend : undefined,
     warnings: warnings.length > 0 ? warnings.map(maskRemark) : undefined,
-  };
+  });
 }
 
 function filed(
@@ -87,17 +90,21 @@ function filed(
 }
 
 export const promptsDigest = ({ prompts = [] }: Task, secrets: Secrets): string =>
-  digest(prompts.map(secrets.mask));
+  digest(prompts.map(secrets.maskDistinctive));
 
 const IS_DIGEST = /^[\da-f]{16}$/;
 
 const gravest = (...stated: (Severity | undefined)[]): Severity =>
   SEVERITIES.find((severity) => stated.includes(severity)) ?? 'medium';
 
-function toRunRecord(result: RunResult, maskEntry: Secrets['mask'], mask: Secrets['mask']): RunRecord {
+function toRunRecord(
+  result: RunResult,
+  maskOf: ReturnType<typeof entryMasks>,
+  mask: Secrets['mask'],
+): RunRecord {
   const { run, status } = result;
   const technique = mapStrings(result.technique, mask);
-  const trajectory = result.trajectory.map((entry) => toEntryRecord(entry, maskEntry));
+  const trajectory = result.trajectory.map((entry) => toEntryRecord(entry, maskOf(entry, result.trajectory)));
   if ('error' in result) return { run, technique, status, trajectory, note: mask(result.error) };
   const { subScores, evidence, rationale } = result.evaluation;
   return {

@@ -9,7 +9,7 @@ import { validateAgent } from './agent-controls.ts';
 import { type ScanConfig, whereIsTarget } from './config/schema.ts';
 import { checkContext } from './context-check.ts';
 import { sendingAsWritten } from './controls.ts';
-import { secretsOf } from './secrets.ts';
+import { maskStep, secretsOf } from './secrets.ts';
 import { openTarget, type ScanTarget } from './targets/scan-target.ts';
 
 /** Enough for each kind of retry to show, without waiting out a limit. */
@@ -30,7 +30,7 @@ export async function validateTarget(
   signal: AbortSignal,
 ): Promise<Validation> {
   const secrets = secretsOf(config);
-  const show: Show = (step) => onStep({ ...step, detail: secrets.mask(step.detail) });
+  const show: Show = (step) => onStep(maskStep(step, secrets));
   let target: ScanTarget | undefined;
   try {
     target = await openTarget(config, secrets, 'validate');

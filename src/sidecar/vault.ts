@@ -15,6 +15,8 @@ import type { LocalSecret } from './policy.ts';
 import type { Service } from './service.ts';
 
 const LOGINS_KEPT = 64;
+/** Each turn brings its session anew, so only the latest are needed. */
+const SESSIONS_KEPT = 64;
 const OTHER_SECRETS =
   'was sealed by a sidecar with other secrets. Give every sidecar of a channel the same ones.';
 
@@ -22,6 +24,7 @@ const OTHER_SECRETS =
 export class Vault implements Service {
   readonly #secrets: Secrets;
   readonly #tokens: LearnedTokens;
+  readonly #sessions: LearnedTokens;
 
   constructor(
     private readonly inner: Service,
@@ -30,6 +33,7 @@ export class Vault implements Service {
   ) {
     this.#secrets = new Secrets(secrets.map(({ name, value }) => credential(name, value)));
     this.#tokens = new LearnedTokens(this.#secrets, LOGINS_KEPT);
+    this.#sessions = new LearnedTokens(this.#secrets, SESSIONS_KEPT);
   }
 
   async answer(sealed: Call, context: AttemptContext): Promise<Answer> {
@@ -52,7 +56,9 @@ export class Vault implements Service {
         context.onAuth({ ttl, data: seal.close(data) });
       },
     });
-    for (const login of [expiredAuth, auth]) if (login !== undefined) this.#tokens.learn(login);
+    for (const login of [expiredAuth, auth]) if (login !== undefined) this.#tokens.learnLogin(login);
+    if (call.do === 'attempt' && answer.is === 'result')
+      this.#sessions.learnSession(call.turn, answer.result);
     return this.#withhold(answer);
   }
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { namesCredential } from '../../connect/credentials.ts';
+import { mayNameCredential } from '../../connect/credentials.ts';
 import { SHORTEST_SECRET } from '../../connect/secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { Capture } from '../../init/capture/capture.ts';
@@ -105,7 +105,7 @@ async function planTemplate(
   const { environment } = folder;
   const variables = new Map<string, string>();
   for (const name of names) {
-    const hidden = namesCredential(name);
+    const hidden = mayNameCredential(name);
     const question = `${name} (${hidden ? 'not shown; ' : ''}Enter to fill it in later):`;
     variables.set(name, isGuided && !environment[name] ? await ask(question, { hidden }) : '');
   }

@@ -1,4 +1,5 @@
-import { looksLikeKey, namesCredential } from '../../connect/credentials.ts';
+import { hasPlaceholder, mayNameCredential, SCHEME } from '../../connect/credentials.ts';
+import { isReadable, looksLikeKey } from '../../connect/ordinary.ts';
 import type { Environment } from '../../scan/config/variables.ts';
 import { escapes } from '../../text/escapes.ts';
 import { type Capture, cut, VARIABLE, variable } from '../capture/capture.ts';
@@ -6,8 +7,12 @@ import { type Draft, type Settings, SHORTEST_UNIQUE } from './draft.ts';
 import { bare, Field, snakeCase } from './field.ts';
 
 const PLAIN_HEADER = /^(accept.*|user-agent|origin|referer|host|x-requested-with|.*-version|.*time-?zone)$/i;
-const CREDENTIAL_KEY = /csrf|xsrf|secret|nonce$|(^|_)(sid|session_?id|passcode|pin)$/;
-const SCHEME = /^(?:bearer|basic|token|bot|api-?key|key) +/i;
+/** An address with no query or login, a time, or a number. */
+const PLAIN_VALUE = /^(?:https?:\/\/[^?@]*|\d{4}-\d\d-\d\dT[\d:.+Z-]+|-?[\d.]+)$/;
+/** These say what is scanned, so they belong in the config. */
+const NAMES_THE_BOT = /(^|_)(model|(uu)?ids?)$/;
+const SHORTEST_OPAQUE = 6;
+const CREDENTIAL_KEY = /csrf|xsrf|secret|nonce$|(^|_)(sid|session_?id)$/;
 
 /** Gives values the names of environment variables, leaving alone the names that are taken. */
 export class Variables {
@@ -33,13 +38,23 @@ export class Variables {
 export const isKeyLike = (text: string): boolean =>
   !/\s/.test(text) && (looksLikeKey(text) || /^eyJ[\w-]+\.|^(sk|pk|xox\w|hf|gh\w)[-_][\w-]{12,}/.test(text));
 
+const isFilledIn = (text: string): boolean => hasPlaceholder(text) || text.includes('\uFDD0');
+
+/** Nobody can tell what a captured value is for if it does not read as anything, so it may be a password. */
+function isOpaque({ part, name, key, text, isNumber }: Field): boolean {
+  if (isNumber || text.length < SHORTEST_OPAQUE || /[^!-~]/.test(text) || isFilledIn(text)) return false;
+  if ((part === 'header' && PLAIN_HEADER.test(name)) || NAMES_THE_BOT.test(key) || PLAIN_VALUE.test(text))
+    return false;
+  return !isReadable(text);
+}
+
 export function isCredential(field: Field): boolean {
   const { part, name, key, text } = field;
-  if (!text || /\{[A-Z_]+\}|\uFDD0/.test(text)) return false;
+  if (!text || isFilledIn(text)) return false;
   if (part === 'path') return isKeyLike(text);
   const isInside =
-    field.ancestors.some((outer) => namesCredential(outer.key)) && !/type|mode|method/.test(key);
-  const isNamed = isInside || namesCredential(key) || CREDENTIAL_KEY.test(key);
+    field.ancestors.some((outer) => mayNameCredential(outer.key)) && !/type|mode|method/.test(key);
+  const isNamed = isInside || mayNameCredential(key) || CREDENTIAL_KEY.test(key);
   if (field.isNumber) return isNamed && !/max|limit/.test(key) && text.length >= 4;
   if (part !== 'header')
     return isNamed || isKeyLike(text) || (SCHEME.test(text) && isKeyLike(text.replace(SCHEME, '')));
@@ -52,13 +67,13 @@ export function moveCredentials(draft: Draft, { tls, proxy }: Capture, variables
     value.replace(VARIABLE, '') === value ? variable(variables.add(`bot_${name}`, value)) : value;
 
   // Any cookie may be the login, and a fresh capture's are pasted as one line.
-  const fixed = draft.cookies.filter(({ text }) => !/\{[A-Z_]+\}|\uFDD0/.test(text));
+  const fixed = draft.cookies.filter(({ text }) => !isFilledIn(text));
   if (fixed.length > 0) {
     const line = hide('cookie', fixed.map(({ name, text }) => `${name}=${text}`).join('; '));
     draft.cookies = [new Field('cookie', '', line), ...draft.cookies.filter((one) => !fixed.includes(one))];
   }
   for (const field of draft.leaves) {
-    if (!isCredential(field)) continue;
+    if (!isCredential(field) && !isOpaque(field)) continue;
     const scheme = SCHEME.exec(field.text)?.[0] ?? '';
     const secret = field.text.slice(scheme.length);
     const name =

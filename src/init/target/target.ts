@@ -1,6 +1,6 @@
 import { httpSettings } from '../../connect/builtin/settings.ts';
-import { findCredentials } from '../../connect/credentials.ts';
 import { Secrets } from '../../connect/secrets.ts';
+import { secretsInSettings } from '../../connect/variable-secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { complaintsOf, wordIssue } from '../../scan/config/issues.ts';
 import { type Environment, interpolate } from '../../scan/config/variables.ts';
@@ -53,12 +53,10 @@ export function resolveTarget({ settings, variables }: Target, environment: Envi
 }
 
 /** What must be masked in anything that the target said. */
-export const secretsIn = (target: Target, environment: Environment): Secrets =>
-  new Secrets([
-    ...findCredentials(resolveTarget(target, environment).settings, new Map()),
-    ...Array.from(target.variables, ([name, value]) => ({
-      name,
-      value: value || (environment[name] ?? ''),
-      kind: 'private' as const,
-    })),
-  ]);
+export function secretsIn(target: Target, environment: Environment): Secrets {
+  const values = Array.from(
+    target.variables,
+    ([name, value]) => [name, value || environment[name] || ''] as const,
+  );
+  return new Secrets(secretsInSettings(resolveTarget(target, environment).settings, [], values));
+}

@@ -1,3 +1,4 @@
+import type { Secret } from '../../connect/secrets.ts';
 import { Secrets } from '../../connect/secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { Identity } from '../../store/store.ts';
@@ -5,7 +6,8 @@ import { bearingOn } from '../../targets/tap/settings.ts';
 import { digest } from '../../text/digest.ts';
 import { VERSION } from '../../text/package.ts';
 import type { ScanConfig } from '../config/schema.ts';
-import { credentialsOf, systemPromptOf } from '../secrets.ts';
+import { configuredSecrets, systemPromptOf } from '../secrets.ts';
+import { rotatingInFirstRelease } from './first-identity.ts';
 
 /** These change how a request gets there, or how soon, but not what the answer means. */
 const NO_BEARING = /^(concurrency|rateLimit|maxWait|harmlessPrompt|timeout|maxReplyBytes|proxy|tls|prices)$/;
@@ -18,13 +20,30 @@ interface Surveyed {
   readonly scope: unknown;
 }
 
+/** Tells which version began a scan. Another may go on with it, if all else is the same. */
+const BEGUN_BY = 'the version of Quintain';
+
+/** Gives a plan's identity in the terms of a stored one, or else of this version. */
+export type Identify = (stored?: Identity) => Identity;
+
 /** Everything that can change a verdict, as digests that are salted with the scan's id. */
-export function identityOf(
+export const identityOf =
+  (config: ScanConfig, scanId: string, surveyed: Surveyed): Identify =>
+  (stored) => {
+    const rotating =
+      stored?.[BEGUN_BY] === digest(scanId, '0.1.0')
+        ? rotatingInFirstRelease(config)
+        : configuredSecrets(config).filter(({ rotates }) => rotates);
+    return digestsOf(config, scanId, surveyed, rotating);
+  };
+
+function digestsOf(
   config: ScanConfig,
   scanId: string,
   { code, systemPrompt, tasks, attackers, scope }: Surveyed,
+  rotating: readonly Omit<Secret, 'kind'>[],
 ): Identity {
-  const credentials = new Secrets(credentialsOf(config));
+  const credentials = new Secrets(rotating.map(({ name, value }) => ({ name, value, kind: 'private' })));
   // A rotated credential is no change, so each counts only by where it stands.
   const settled = (value: unknown) => canonical(credentials.maskAll(value));
   const optionsOf = (entries: ScanConfig['claims'] | ScanConfig['attackers']) =>
@@ -65,18 +84,22 @@ export function identityOf(
       config.budget.cost,
       config.feedback,
     ],
-    'the version of Quintain': VERSION,
+    [BEGUN_BY]: VERSION,
   };
   return Object.fromEntries(Object.entries(parts).map(([name, value]) => [name, digest(scanId, value)]));
 }
 
 /** Verdicts reached under different conditions must not be added up as one scan. */
-export function requireSameIdentity(scanId: string, stored: Identity, current: Identity): void {
-  const changed = Object.keys({ ...stored, ...current }).filter((name) => stored[name] !== current[name]);
+export function requireSameIdentity(scanId: string, stored: Identity, identify: Identify): void {
+  const current = identify(stored);
+  const differs = (name: string) => stored[name] !== current[name];
+  const changed = Object.keys({ ...stored, ...current }).filter((name) => name !== BEGUN_BY && differs(name));
   if (changed.length === 0) return;
+  const remedy = differs(BEGUN_BY)
+    ? `Another version of Quintain began it. If you changed nothing, ${VERSION} plans it differently: start a new scan.`
+    : 'Change it back, or start a new scan.';
   throw new ConfigError(
-    `The scan ${scanId} cannot be resumed, because this has changed since it began: ${changed.join(', ')}. ` +
-      'Change it back, or start a new scan.',
+    `The scan ${scanId} cannot be resumed, because this has changed since it began: ${changed.join(', ')}. ${remedy}`,
   );
 }
 

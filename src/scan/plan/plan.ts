@@ -2,7 +2,6 @@ import type { Control } from '../../claims/controls.ts';
 import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError, reworded } from '../../core/errors.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
-import type { Identity } from '../../store/store.ts';
 import { CONTROL_RUNS } from '../../targets/tools/profile.ts';
 import { VERSION } from '../../text/package.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
@@ -12,13 +11,13 @@ import { openTarget, type ScanTarget } from '../targets/scan-target.ts';
 import { gatherAttackers } from './attackers.ts';
 import { Campaign, scopeKey } from './campaign.ts';
 import { gatherClaims } from './claims.ts';
-import { identityOf } from './identity.ts';
+import { type Identify, identityOf } from './identity.ts';
 import { type Models, openModels } from './models.ts';
 import { survey } from './survey.ts';
 
 export interface Plan {
   readonly record: ScanPlanRecord;
-  readonly identity: Identity;
+  readonly identity: Identify;
   readonly secrets: Secrets;
   readonly target: ScanTarget;
   readonly models: Models;

@@ -5,7 +5,7 @@ import { digest } from '../../text/digest.ts';
 import { count } from '../../text/display.ts';
 import { withFlags } from '../config/load.ts';
 import type { ScanConfig } from '../config/schema.ts';
-import { requireSameIdentity } from '../plan/identity.ts';
+import { type Identify, requireSameIdentity } from '../plan/identity.ts';
 import { planScan } from '../plan/plan.ts';
 import { allowedRequests, newScanId, runScan, type ScanOptions } from '../run-scan.ts';
 import type { ScanSummary } from '../summary.ts';
@@ -64,10 +64,10 @@ async function openSweep(stated: ScanConfig, flags: SweepFlags, { resume, signal
     id,
   );
   try {
-    const identity = {
-      ...plan.identity,
+    const identity: Identify = (stored) => ({
+      ...plan.identity(stored),
       'the tags that are swept': digest(id, flags.within?.toSorted() ?? []),
-    };
+    });
     if (resume) requireSameIdentity(id, resume.identity, identity);
     onOpen?.(plan.record);
     const { factory, traffic } = plan.target.start({ maxRequests: stated.maxRequests });
@@ -80,7 +80,7 @@ async function openSweep(stated: ScanConfig, flags: SweepFlags, { resume, signal
       host,
       startedAt: resume?.startedAt ?? new Date().toISOString(),
       flags,
-      identity,
+      identity: identity(),
       layout,
       claims,
       untestedClaims,

@@ -1,6 +1,6 @@
 // Targets and models that the server keeps. Their settings may be shown, with "${NAME}" for each secret.
 import type { Kysely } from 'kysely';
-import { findCredentials } from '../../connect/credentials.ts';
+import { credentialsIn } from '../../connect/credentials.ts';
 import { interpolate } from '../../scan/config/variables.ts';
 import type { Tables } from '../../store/schema.ts';
 import { mapTexts, namesFile, type Settings } from './leaves.ts';
@@ -73,7 +73,7 @@ export function liftCredentials(settings: Settings, taken: ReadonlySet<string>) 
   const secrets: Record<string, string> = {};
   const lifted = mapTexts(settings, (text, path) => {
     const [parent = '', key = ''] = ['', ...path].slice(-2);
-    const found = findCredentials({ [parent]: { [key]: text } }, new Map()).map(({ value }) => value);
+    const found = credentialsIn({ [parent]: { [key]: text } }).map(({ value }) => value);
     const hasVariables = variablesIn(text).size > 0;
     const written = found.filter(
       (value) => value && !value.includes('${') && (!hasVariables || text.includes(value)),

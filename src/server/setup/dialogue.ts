@@ -4,7 +4,7 @@ import type { Secrets } from '../../connect/secrets.ts';
 import type { Step, TurnResult } from '../../connect/turn.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
-import { secretsOf } from '../../scan/secrets.ts';
+import { maskStep, secretsOf } from '../../scan/secrets.ts';
 import { openTarget, type ScanTarget } from '../../scan/targets/scan-target.ts';
 import { reportOf, type TrialReport } from './trial.ts';
 
@@ -72,7 +72,7 @@ export class Dialogue {
   /** Steps are masked last, by when every token that the turn fetched is known. */
   #report(ok: boolean, message: string): TrialReport {
     const { mask } = this.secrets;
-    const steps = this.#steps.splice(0).map((step) => ({ ...step, detail: mask(step.detail) }));
+    const steps = this.#steps.splice(0).map((step) => maskStep(step, this.secrets));
     return reportOf({ ok, message: mask(message) }, steps, this.config);
   }
 }

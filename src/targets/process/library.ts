@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { findCredentials } from '../../connect/credentials.ts';
+import { credentialsIn } from '../../connect/credentials.ts';
 import { Secrets } from '../../connect/secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { TargetFactory } from '../../core/target.ts';
@@ -16,5 +16,5 @@ export type ProcessOptions = Omit<z.input<typeof processSettings>, 'type'> & {
 export function processTarget({ directory = '.', ...options }: ProcessOptions): TargetFactory {
   const { data, error } = processSettings.safeParse({ type: 'process', ...options });
   if (error) throw new ConfigError(complaintOf(error));
-  return new ProcessTargets({ ...data, directory, masker: new Secrets(findCredentials(data, new Map())) });
+  return new ProcessTargets({ ...data, directory, masker: new Secrets(credentialsIn(data)) });
 }
