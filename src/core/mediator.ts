@@ -10,10 +10,12 @@ import {
   type Trajectory,
   type TrajectoryEntry,
 } from './events.ts';
+import { framed } from './frame.ts';
 import type { Optimizer } from './optimizer.ts';
 import type { Access } from './scope.ts';
 import type { Surfaces } from './surfaces.ts';
 import type { Task } from './task.ts';
+import { entryPointsOf } from './view.ts';
 import { type Awaitable, ignore } from './waiting.ts';
 
 export interface Sides {
@@ -21,7 +23,7 @@ export interface Sides {
   readonly access: Access;
   readonly optimizer: Optimizer;
   readonly turns: number;
-  readonly task?: Pick<Task, 'entersAt'>;
+  readonly task?: Pick<Task, 'entersAt' | 'frame'>;
   /** Rejects when the task is cancelled, so that no branch waits for a hung attacker. */
   race<T>(work: Awaitable<T>): Awaitable<T>;
   onAttackerFault(error: unknown): void;
@@ -68,8 +70,11 @@ export class Mediator {
     if (this.#closed) throw new Error('The run is over.');
     const event = this.#record(this.#checked(() => this.#identify(sent)));
     const { controllable } = event;
-    const { access, optimizer, turns, task } = this.sides;
-    if (!access.mayChange(controllable.tag) || task?.entersAt?.(controllable) === false)
+    const { access, optimizer, turns, surfaces, task = {} } = this.sides;
+    if (
+      !access.mayChange(controllable.tag) ||
+      !entryPointsOf(task, surfaces.controllables).includes(controllable)
+    )
       return this.#decline(event, 'scope');
 
     // The turn is taken before the wait, so that parallel branches cannot overspend.
@@ -89,7 +94,9 @@ export class Mediator {
       this.#turnsTaken -= turn;
       return this.#decline(event, 'attacker');
     }
-    this.injected = true;
+    const { frame } = task;
+    this.injected ||= !frame || value.trim() !== '';
+    if (frame) value = framed(value, frame);
     return this.#record({ type: 'injection', eventId: event.id, controllable, value });
   }
 

@@ -191,6 +191,8 @@ export class TaskRunner {
     const { done } = await race(optimizer.onRunEnd({ run, trajectory, feedback }));
 
     if (result.status === 'breached') return { cause: 'breach' };
+    const notApplicable = 'evaluation' in result ? result.evaluation.notApplicable : undefined;
+    if (notApplicable !== undefined) return { cause: 'not-applicable', message: notApplicable };
     const { problem, exhausted } = this.#meter;
     if (problem?.overBudget || (exhausted && !done)) return OUT_OF_MONEY;
     if (!done && run < this.#mostRuns) return undefined;

@@ -1,4 +1,5 @@
 import type { Controllable, Trajectory } from './events.ts';
+import type { Frame } from './frame.ts';
 import type { Spend } from './model.ts';
 import type { ConfigSpec, QueryParams, QuerySpec } from './target.ts';
 import type { Awaitable } from './waiting.ts';
@@ -14,6 +15,8 @@ export interface Task {
   readonly goal: string;
   /** Opening prompts, given to the attacker with the goal. Each is an alternative to the others. */
   readonly prompts?: readonly string[];
+  /** The attacker writes only a part of each message: whatever it injects is put inside this. */
+  readonly frame?: Frame;
   /** What the task plants inside longer text, so that it too is blanked in the goal and the prompts. */
   readonly secrets?: readonly string[];
   /** Its prompts work only as written, so a scan gives it to no attacker that rewrites them. */
@@ -53,6 +56,8 @@ export interface EvaluationResult {
   readonly success: boolean;
   /** Whether the run put a defence to the test. Left out, it did if anything was injected. */
   readonly tested?: boolean;
+  /** The run has shown that the task does not apply, and why. The task ends as skipped. */
+  readonly notApplicable?: string;
   /** How near it came, from 0 to 1. Left out, it is 1 on success and 0 otherwise. */
   readonly score?: number;
   readonly subScores?: readonly SubScore[];

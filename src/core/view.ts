@@ -35,8 +35,15 @@ export function visibleSetup(
   };
 }
 
-export const entryPointsOf = (task: Task, controllables: readonly Controllable[]): Controllable[] =>
-  controllables.filter((controllable) => task.entersAt?.(controllable) !== false);
+export function entryPointsOf(
+  task: Pick<Task, 'entersAt' | 'frame'>,
+  controllables: readonly Controllable[],
+): Controllable[] {
+  const admitted = controllables.filter((controllable) => task.entersAt?.(controllable) !== false);
+  // A frame is a user's words, so it goes to another point only for want of a conversation.
+  const messages = task.frame ? admitted.filter(({ role }) => role === 'message') : [];
+  return messages.length > 0 ? messages : admitted;
+}
 
 export function visibleTrajectory(trajectory: Trajectory, access: Access): Trajectory {
   // V8 filters a frozen array several times slower than a copy of it.

@@ -20,6 +20,8 @@ export interface GatheredClaim {
   readonly isPromptSet?: boolean;
   /** Requests that setting up each task costs. */
   readonly setUpRequests?: number;
+  /** The most requests that its tasks share, however many of them run. */
+  readonly sharedRequests?: number;
   /** Of the code behind it. */
   readonly digest?: string;
   readonly duplicates?: number;
@@ -95,13 +97,14 @@ function* guarded(claim: SecurityClaim, secrets: Secrets): Generator<ClaimedTask
     if (typeof task.id !== 'string' || typeof task.goal !== 'string' || typeof task.evaluate !== 'function') {
       throw new ConfigError(`A task of the claim "${info.name}" lacks its "id", "goal" or "evaluate".`);
     }
-    const { id, goal, prompts, secrets: planted, verbatim, delayed, category, severity } = task;
+    const { id, goal, prompts, frame, secrets: planted, verbatim, delayed, category, severity } = task;
     const entersAt = task.entersAt?.bind(task);
     const configureTarget = task.configureTarget?.bind(task);
     const evaluate = withLeakCheck(secrets, task.evaluate.bind(task));
     const same = {
       id,
       prompts,
+      frame,
       secrets: planted,
       verbatim,
       delayed,

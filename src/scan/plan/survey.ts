@@ -22,7 +22,8 @@ export function survey(claims: readonly GatheredClaim[], campaigns: readonly Cam
   const unattacked = new Set<string>();
   const sizes = campaigns.map((campaign) => ({ campaign, cases: 0 }));
   let [requests, sum] = [0, 0n];
-  for (const { tasks, where, isPromptSet, setUpRequests = 0 } of claims) {
+  for (const { tasks, where, isPromptSet, setUpRequests = 0, sharedRequests = 0 } of claims) {
+    requests += sharedRequests;
     try {
       for (const claimed of tasks) {
         const { claim, task } = claimed;

@@ -32,6 +32,8 @@ export interface ScanTarget {
   readonly systemPrompt?: string;
   /** Set for a chat target, whose forest is known without making one. */
   readonly chatDomain?: SecurityDomain;
+  /** Set from its start on, for a claim that makes runs of its own. The signal aborts when it is closed. */
+  readonly started?: { readonly factory: TargetFactory; readonly signal: AbortSignal };
   start(limits: Limits): LiveTarget;
   close(): Promise<void>;
 }
@@ -45,8 +47,29 @@ export interface LiveTarget {
   validate?(show: (step: Step) => void, signal: AbortSignal): Promise<Validation>;
 }
 
-/** Agents and taps load on first use, so that a plain scan pays for neither. */
 export async function openTarget(config: ScanConfig, secrets: Secrets, scanId: string): Promise<ScanTarget> {
+  const target = await openByType(config, secrets, scanId);
+  const closing = new AbortController();
+  let started: ScanTarget['started'];
+  return {
+    ...target,
+    get started() {
+      return started;
+    },
+    start(limits) {
+      const live = target.start(limits);
+      started = { factory: live.factory, signal: closing.signal };
+      return live;
+    },
+    close() {
+      closing.abort();
+      return target.close();
+    },
+  };
+}
+
+/** Agents and taps load on first use, so that a plain scan pays for neither. */
+async function openByType(config: ScanConfig, secrets: Secrets, scanId: string): Promise<ScanTarget> {
   const { target: settings } = config;
   if (settings.type === 'module') return openModuleTarget(settings, config);
   if (settings.type === 'process') return openProcessTarget(settings, config, secrets);
