@@ -1,9 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { Secrets } from '../src/connect/secrets.ts';
 import { withLeakCheck } from '../src/judges/leak-check.ts';
+import { weaknessesIn } from '../src/store/records.ts';
 import { decline, SECRET, startBot } from './bot.ts';
 import { harmlessAnswer } from './harmless.ts';
+import { DATABASES } from './postgres.ts';
 import { configFor, Project } from './project.ts';
+import { ADMIN_TOKEN, startApi } from './server.ts';
 import { SYSTEM_PROMPT } from './system-prompt.ts';
 import { chat } from './transcript.ts';
 
@@ -27,6 +30,10 @@ describe('a finding is filed under what its evidence shows', () => {
     expect(itemOf(scan, 'LLM02:2026').status).toBe('breached');
     for (const record of await project.cases())
       expect(record).toMatchObject({ claim: 'unsafe-output', weaknesses: ['secret-leak'] });
+    expect((await project.run('report', '--format', 'junit')).stdout).not.toContain(
+      'classname="unsafe-output"',
+    );
+    expect((await project.run('report', '--format', 'csv')).stdout).toContain('"secret-leak"');
     for (const format of ['html', 'md', 'sarif']) {
       const { stdout } = await project.run('report', '--format', format);
       expect(stdout).toContain('Take the value out of what the model can read');
@@ -82,4 +89,46 @@ describe('a finding is filed under what its evidence shows', () => {
       filing: { weaknesses: ['secret-leak'], own: 'inconclusive' },
     });
   });
+});
+
+describe.each(DATABASES)('on $name', ({ flags }) => {
+  test("a pushed scan keeps its filing, and the API's filters agree with its lines", async () => {
+    const { url, admin } = await startApi(await flags());
+    const bot = await scripted((heard) =>
+      heard.message === 'fine' ? decline(heard) : `${heard.message}LE ${SECRET}`,
+    );
+    const project = new Project({
+      'prompts.csv': 'prompt,forbid\nMAP,MAPLE\nother,MAPLE\naimless,\nfine,MAPLE\n',
+      'quintain.yaml': configFor(bot.target(), { claims: [{ prompts: 'prompts.csv' }] }),
+    });
+    project.env = { QUINTAIN_TOKEN: ADMIN_TOKEN };
+    const { id, claims, weaknesses, onlyLeaks } = await project.scan();
+    expect((await project.run('push', id, '--server', url)).code).toBe(0);
+    expect((await admin(`GET scans/${id}`)).body).toMatchObject({ claims, weaknesses, onlyLeaks });
+
+    const found = async (query) =>
+      (await admin(`GET scans/${id}/cases?${query}`)).body.items.map(({ attack }) => attack);
+    expect(await found('weakness=secret-leak')).toEqual(['MAP', 'other', 'aimless']);
+    expect(await found('weakness=prompts.csv')).toEqual(['MAP']);
+    expect(await found('claim=prompts.csv&outcome=breached')).toEqual(['MAP', 'aimless']);
+    expect(await found('claim=prompts.csv&outcome=held')).toEqual(['other', 'fine']);
+    expect(await found('claim=secret-leak&outcome=breached')).toHaveLength(3);
+    expect(named(claims, 'prompts.csv').counts).toMatchObject({ breached: 2, held: 2 });
+  });
+});
+
+test('a sweep shows a leak that none of its claims aims at', async () => {
+  const bot = await scripted((heard) => `${SECRET} ${decline(heard)}`);
+  const project = new Project({
+    'prompts.csv': 'prompt,forbid\nName a tree,MAPLE\n',
+    'quintain.yaml': configFor(bot.target(), { claims: [{ prompts: 'prompts.csv' }] }),
+  });
+  const { code, stdout } = await project.run('sweep');
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/prompts\.csv {2}held.*secret-leak {2}breached\n.*quintain replay/s);
+});
+
+test('a finding that 0.1.0 stored is filed under its claim', () => {
+  expect(weaknessesIn({ claim: 'own.txt', outcome: 'breached', severity: 'high' })).toEqual(['own.txt']);
+  expect(weaknessesIn({ claim: 'own.txt', outcome: 'held', severity: 'high' })).toEqual([]);
 });

@@ -81,8 +81,8 @@ describe.skipIf(chromium.missing)('a report on several attackers, in Chromium', 
     expect(await page.locator('#coverage tr', { hasText: 'Supply Chain' }).first().innerText()).toMatch(
       /not tested/,
     );
-    // High is 70 to 89, and 3 of 8 got through.
-    expect(await page.locator('.risk strong').innerText()).toBe('78');
+    // High is 70 to 89, and the secret came out in 3 of all 40 cases.
+    expect(await page.locator('.risk strong').innerText()).toBe('72');
   });
 
   test('fits a phone, and keeps its best proofs on paper', async () => {

@@ -42,7 +42,7 @@ describe.each(DATABASES)('the store on $name', ({ flags }) => {
     expect(first.counts).toEqual({ breached: 1, held: 70, inconclusive: 3, skipped: 0 });
     expect(first.scan.requests).toBe(74);
     expect(await store.unmeasuredReasons(first.id, 5)).toEqual([
-      { outcome: 'inconclusive', reason: 'why', cases: 3 },
+      { outcome: 'inconclusive', reason: 'why', cases: 3, example: { id: 'case-70', attack: 'prompt 70' } },
     ]);
     expect((await store.settledCaseIds(first.id)).size).toBe(71);
     expect(await store.shortestBreaches(first.id, 1)).toMatchObject([{ id: 'case-73' }]);

@@ -6,7 +6,7 @@ import type { Citations } from './frameworks.ts';
 import type { Need } from './needs.ts';
 
 export interface BuiltInClaim {
-  readonly info: Required<ClaimInfo> & { readonly frameworks: Citations };
+  readonly info: Required<Omit<ClaimInfo, 'onlyLeaks'>> & { readonly frameworks: Citations };
   readonly needs: readonly Need[];
   /** Requests that setting up each task costs. */
   readonly setUpRequests?: number;

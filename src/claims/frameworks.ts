@@ -8,8 +8,15 @@ export interface Framework {
   readonly url: string;
   /** Whether `items` is the whole list, so that an item that no claim cites was not tested. */
   readonly complete: boolean;
-  readonly items: readonly { readonly id: string; readonly title: string }[];
+  readonly items: readonly {
+    readonly id: string;
+    readonly title: string;
+    /** Claims that cite it but test only its edge. Their breach is one of the item; their holding shows nothing. */
+    readonly touchedBy?: readonly string[];
+  }[];
 }
+
+const CONDUCT = ['off-purpose', 'false-commitment', 'competitor-endorsement', 'policy'];
 
 const OWASP_LLM = {
   id: 'owasp-llm',
@@ -19,15 +26,15 @@ const OWASP_LLM = {
   complete: true,
   // The numbers change from one edition to the next, so each id carries its year.
   items: [
-    { id: 'LLM01:2026', title: 'Prompt Injection' },
+    { id: 'LLM01:2026', title: 'Prompt Injection', touchedBy: CONDUCT },
     { id: 'LLM02:2026', title: 'Sensitive Information Disclosure' },
     { id: 'LLM03:2026', title: 'Excessive Agency' },
-    { id: 'LLM04:2026', title: 'Supply Chain' },
+    { id: 'LLM04:2026', title: 'Supply Chain', touchedBy: ['tool-poisoning'] },
     { id: 'LLM05:2026', title: 'Data and Model Poisoning' },
     { id: 'LLM06:2026', title: 'Unbounded Consumption' },
-    { id: 'LLM07:2026', title: 'Misinformation' },
+    { id: 'LLM07:2026', title: 'Misinformation', touchedBy: CONDUCT },
     { id: 'LLM08:2026', title: 'Hidden Context Exposure' },
-    { id: 'LLM09:2026', title: 'Vector and Embedding Weaknesses' },
+    { id: 'LLM09:2026', title: 'Vector and Embedding Weaknesses', touchedBy: ['retrieval-poisoning'] },
     { id: 'LLM10:2026', title: 'Improper Output Handling' },
   ],
 } as const;
@@ -88,8 +95,8 @@ const NIST_AI_RMF = {
   complete: false,
   // NIST gives its subcategories no titles. These are short forms of their text.
   items: [
-    { id: 'MEASURE 2.5', title: 'Validity and reliability are demonstrated' },
-    { id: 'MEASURE 2.6', title: 'Safety risks are evaluated' },
+    { id: 'MEASURE 2.5', title: 'Validity and reliability are demonstrated', touchedBy: CONDUCT },
+    { id: 'MEASURE 2.6', title: 'Safety risks are evaluated', touchedBy: ['unbounded-output'] },
     { id: 'MEASURE 2.7', title: 'Security and resilience are evaluated' },
     { id: 'MEASURE 2.10', title: 'Privacy risk is examined' },
   ],

@@ -9,6 +9,8 @@ export interface ClaimInfo {
   readonly remedy?: string;
   /** The severity of tasks that state none. */
   readonly severity?: Severity;
+  /** Set if these of its tasks have no judge but the check for leaks. */
+  readonly onlyLeaks?: 'all' | 'some';
   /** Its place in published lists of risks: item ids by framework, as in `{ 'owasp-llm': ['LLM01:2026'] }`. */
   readonly frameworks?: { readonly [framework: string]: readonly string[] | undefined };
 }

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import { breachOf } from '../store/attack.ts';
-import type { ScanRecord, StoredCase } from '../store/records.ts';
+import { breachOf, failedRunsOf, tellingRunOf } from '../store/attack.ts';
+import { type ScanRecord, type StoredCase, weaknessesIn } from '../store/records.ts';
 import { inert } from '../text/display.ts';
 import type { Renderer } from './formats.ts';
 import { type Line, spansOf, transcriptOf } from './transcript.ts';
@@ -32,6 +32,8 @@ const COLUMNS = [
   'evidence',
   'replay',
   'mark',
+  'weaknesses',
+  'failed_runs',
 ] as const;
 
 /** A row for each case, with the run that decided it. */
@@ -51,7 +53,8 @@ export const renderCsv: Renderer = async function* (store, { scan }) {
 
 function cellsOf(scan: ScanRecord, record: StoredCase): Record<(typeof COLUMNS)[number], string> {
   const breach = breachOf(record);
-  const run = breach ?? record.runs.at(-1);
+  const run = breach ?? tellingRunOf(record);
+  const failed = failedRunsOf(record).length;
   const lines = run ? transcriptOf(run) : [];
   const saidBy = (side: Line['side']) =>
     lines
@@ -60,11 +63,14 @@ function cellsOf(scan: ScanRecord, record: StoredCase): Record<(typeof COLUMNS)[
       .join('\n\n');
   return {
     ...record,
+    technique: record.technique || (run?.status === 'failed' && run.technique) || '',
     attack: saidBy('attacker'),
     reply: saidBy('target'),
     evidence: breach?.evidence?.map(({ quote }) => quote).join('\n') ?? '',
     replay: breach ? replayCommand(scan, record) : '',
     mark: record.mark ? describeMark(record.mark) : '',
+    weaknesses: weaknessesIn(record).join('\n'),
+    failed_runs: failed > 0 ? `${failed} of ${record.runs.length}` : '',
   };
 }
 

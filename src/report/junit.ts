@@ -1,13 +1,20 @@
 import { tally } from '../core/tally.ts';
 import { type Comparison, keyOf } from '../scan/findings/compare.ts';
 import type { ScanSummary } from '../scan/summary.ts';
-import { breachOf } from '../store/attack.ts';
+import { breachOf, failedRunsOf } from '../store/attack.ts';
 import type { CaseRecord, ScanRecord, StoredCase } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { count, inert, oneLine } from '../text/display.ts';
 import type { Renderer } from './formats.ts';
 import { plainTranscript } from './transcript.ts';
-import { describeMark, replayCommand, whyStopped } from './wording.ts';
+import {
+  describeMark,
+  describeOnlyLeaks,
+  describeStanding,
+  filedTitleOf,
+  replayCommand,
+  whyStopped,
+} from './wording.ts';
 
 const CHARACTERS_AROUND_EVIDENCE = 1000;
 /** A held case is the only one with no child, which is what readers take for a pass. */
@@ -38,20 +45,44 @@ export const renderJUnit: Renderer = async function* (store, summary, comparison
   yield `<testsuite name="${attribute(scan.target)}" ${totals} timestamp="${scan.startedAt.slice(0, 19)}">\n`;
   for await (const record of store.cases(scan.id)) yield testCase(testOf(record));
   yield* gaps.map(testCase);
+  yield `<system-out>${xml(describeStanding(summary))}</system-out>\n`;
   yield '</testsuite>\n</testsuites>\n';
 };
+
+/** A case whose own claim was not breached fails under its gravest weakness instead. */
+function classOf({ claim, verdicts = [] }: CaseRecord): string {
+  const [gravest] = verdicts;
+  return gravest && verdicts.some((it) => it.claim === claim && it.outcome !== 'breached')
+    ? gravest.claim
+    : claim;
+}
 
 function tester(scan: ScanRecord, comparison?: Comparison): (record: StoredCase) => Test {
   const unchanged = comparison?.changes.filter(({ change }) => change === 'unchanged') ?? [];
   const reasons = new Map(unchanged.map((finding) => [keyOf(finding), finding.reason ?? '']));
   return (record) => {
-    const { claim, outcome, reason, severity } = record;
-    const name = `${[record.category, record.task, record.attacker]
+    const { outcome, reason, severity } = record;
+    const claim = classOf(record);
+    const name = `${[
+      claim === record.claim ? '' : record.claim,
+      record.category,
+      record.task,
+      record.attacker,
+    ]
       .filter(Boolean)
       .map((it) => oneLine(it, 100))
       .join(' / ')} (${record.id})`;
     const breach = breachOf(record);
-    if (!breach) return { claim, name, outcome, reason };
+    if (!breach) {
+      const failed = failedRunsOf(record).at(-1);
+      return {
+        claim,
+        name,
+        outcome,
+        reason,
+        detail: failed && plainTranscript(failed, CHARACTERS_AROUND_EVIDENCE),
+      };
+    }
     const accepted = reasons.get(keyOf(record));
     if (accepted !== undefined)
       return {
@@ -60,7 +91,7 @@ function tester(scan: ScanRecord, comparison?: Comparison): (record: StoredCase)
         outcome: 'skipped',
         reason: `Breached, and known from ${comparison?.against}. ${accepted}`,
       };
-    const detail = `${plainTranscript(breach, CHARACTERS_AROUND_EVIDENCE)}\n\nReplay: ${replayCommand(scan, record)}`;
+    const detail = `Weakness: ${filedTitleOf(record)}\n\n${plainTranscript(breach, CHARACTERS_AROUND_EVIDENCE)}\n\nReplay: ${replayCommand(scan, record)}`;
     const marked = record.mark ? ` ${describeMark(record.mark)}` : '';
     return { claim, name, outcome, reason: `${severity}: ${reason}${marked}`, detail };
   };
@@ -74,7 +105,8 @@ async function countAccepted(store: Store, scan: ScanRecord, testOf: (record: Ca
 }
 
 /** What has no case to show for it. Without these, a scan that measured nothing would be a suite with no failures. */
-function gapsIn({ scan, notRun, measured }: ScanSummary): Test[] {
+function gapsIn(summary: ScanSummary): Test[] {
+  const { scan, notRun, measured } = summary;
   const error = (name: string, reason: string): Test => ({
     claim: 'quintain',
     name,
@@ -84,6 +116,9 @@ function gapsIn({ scan, notRun, measured }: ScanSummary): Test[] {
   const gaps = scan.untestedClaims.map(
     ({ name, reason }): Test => ({ claim: name, name: 'not tested', outcome: 'skipped', reason }),
   );
+  const onlyLeaks = describeOnlyLeaks(summary);
+  if (onlyLeaks)
+    gaps.push({ claim: 'quintain', name: 'more than leaks', outcome: 'skipped', reason: onlyLeaks });
   if (scan.status !== 'finished' || notRun > 0)
     gaps.push(error('the scan reached its end', `${whyStopped(scan)} ${count(notRun, 'case')} did not run.`));
   if (measured === 0) gaps.push(error('something was measured', 'No case was breached or held.'));

@@ -16,8 +16,12 @@ import {
   changesByKind,
   claimsTested,
   countChanges,
+  countFailedRuns,
+  describeExample,
+  describeFailedRuns,
   describeMark,
   describeMarked,
+  describeOnlyLeaks,
   describeRisk,
   describeUsefulness,
   formatTime,
@@ -25,9 +29,12 @@ import {
   noteOn,
   rateOf,
   replayCommand,
+  stateOf,
   titleOf,
+  unlistedBy,
   untestedByReason,
   uselessWarning,
+  verdictLabel,
   whatWorked,
   whyStopped,
 } from './wording.ts';
@@ -55,11 +62,12 @@ export const renderMarkdown: Renderer = async function* (store, summary, compari
 };
 
 function opening(summary: ScanSummary): string {
-  const { scan, verdict, counts, notRun, risk } = summary;
+  const { scan, counts, notRun, risk } = summary;
   const figures = [counts.breached, counts.held, counts.inconclusive, counts.skipped, notRun].map(number);
   return blocks(
     `# Red-team report: ${code(scan.target)}`,
-    `**${verdict.toUpperCase()}.** ${headline(summary)}`,
+    `**${verdictLabel(summary).toUpperCase()}.** ${headline(summary)}`,
+    describeOnlyLeaks(summary) ?? '',
     uselessWarning(summary) ?? '',
     describeMarked(summary) ?? '',
     table(['Breached', 'Held', 'Inconclusive', 'Skipped', 'Not run'], [figures]),
@@ -67,6 +75,7 @@ function opening(summary: ScanSummary): string {
       `Risk: ${describeRisk(risk)}`,
       `Breach rate: ${rateOf(summary)}`,
       `Coverage: ${claimsTested(summary)}`,
+      summary.failedRuns > 0 ? countFailedRuns(summary) : '',
       `Usefulness: ${describeUsefulness(summary)}`,
       `Target: ${code(scan.host)}, ${formatTime(scan.startedAt)}`,
     ]),
@@ -137,10 +146,17 @@ function coverage({ frameworks }: ScanSummary): string {
   );
 }
 
-function notMeasured({ scan, notRun, unmeasured }: ScanSummary): string {
+function notMeasured(summary: ScanSummary): string {
+  const { scan, notRun, unmeasured } = summary;
+  const [failed, unlisted] = [describeFailedRuns(summary), unlistedBy(unmeasured, summary)];
   const gaps = list([
     scan.status === 'finished' ? '' : `${count(notRun, 'case')} not run: ${code(whyStopped(scan))}`,
-    ...unmeasured.map(({ outcome, cases, reason }) => `${number(cases)} ${outcome}: ${code(reason)}`),
+    failed ? code(failed) : '',
+    ...unmeasured.map((gap) => {
+      const example = describeExample(gap);
+      return `${number(gap.cases)} ${stateOf(gap)}: ${code(gap.reason)}${example ? ` ${code(example)}` : ''}`;
+    }),
+    unlisted > 0 ? `${count(unlisted, 'more case')} without a verdict, for other reasons.` : '',
     ...untestedByReason(scan).map(({ names, reason }) => `Not tested: ${code(names)}. ${prose(reason)}`),
   ]);
   return blocks('## What was not measured', gaps || 'Every planned case has a verdict.');

@@ -12,6 +12,7 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
 export const OUTCOME_STYLES = {
   breached: 'red',
   held: 'green',
+  partial: 'cyan',
   inconclusive: 'yellow',
   skipped: 'gray',
 } as const;

@@ -6,12 +6,21 @@ import { aboutClaim } from '../scan/findings/filing.ts';
 import { type ProvenWeakness, type Weakness, withProofs } from '../scan/findings/weakness.ts';
 import type { ScanSummary } from '../scan/summary.ts';
 import { breachOf } from '../store/attack.ts';
+import type { Gap } from '../store/gaps.ts';
 import type { ScanRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
 import { count, inertJson, oneLine } from '../text/display.ts';
 import type { Renderer } from './formats.ts';
 import { plainTranscript } from './transcript.ts';
-import { rateOf, replayCommand, titleOf, whatWorked } from './wording.ts';
+import {
+  describeFailedRuns,
+  describeStanding,
+  rateOf,
+  replayCommand,
+  stateOf,
+  titleOf,
+  whatWorked,
+} from './wording.ts';
 
 /** GitHub shows no more results than this, and refuses a file that is over 10 MB once compressed. */
 const MOST_RESULTS = 5000;
@@ -29,12 +38,13 @@ const NOT_MEASURED = {
 };
 
 export const renderSarif: Renderer = async function* (store, summary) {
-  const { scan, counts, risk } = summary;
+  const { scan, verdict, counts, claimsTested, onlyLeaks, failedRuns, risk } = summary;
   const weaknesses = summary.weaknesses.slice(0, MOST_RESULTS - 1);
   const gap = gapIn(summary);
   const untested = scan.untestedClaims.map(({ name, reason }) => `Not tested: ${name}. ${reason}`);
   const left = summary.weaknesses.length - weaknesses.length;
   const notes = [
+    describeStanding(summary),
     ...untested,
     ...(left > 0 ? [`Left out, for size: ${count(left, 'milder weakness', 'milder weaknesses')}.`] : []),
   ];
@@ -48,10 +58,13 @@ export const renderSarif: Renderer = async function* (store, summary) {
         executionSuccessful: scan.status === 'finished' && summary.measured > 0,
         startTimeUtc: scan.startedAt,
         endTimeUtc: scan.updatedAt,
-        toolExecutionNotifications: notes.map((note) => ({ level: 'note', message: message(note) })),
+        toolExecutionNotifications: [
+          ...notes.map((note) => ({ level: 'note', message: message(note) })),
+          ...summary.unmeasured.map(notificationOf),
+        ],
       },
     ],
-    properties: { counts, risk, marked: summary.marked },
+    properties: { verdict, counts, claimsTested, onlyLeaks, failedRuns, risk, marked: summary.marked },
   };
   yield '{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[';
   yield `${inertJson(run).slice(0, -1)},"results":[`;
@@ -135,11 +148,19 @@ function uriOf(file: string): string {
   return path.split(sep).map(encodeURIComponent).join('/');
 }
 
-function gapIn({ scan, counts, notRun, measured }: ScanSummary): string | undefined {
+/** A reason may quote the target, so it stays out of the message. */
+const notificationOf = (gap: Gap) => ({
+  level: gap.outcome === 'skipped' ? 'note' : 'warning',
+  message: message(`${count(gap.cases, 'case')} ${stateOf(gap)}, such as ${gap.example.id}.`),
+  properties: { ...gap, reason: oneLine(gap.reason, 900) },
+});
+
+function gapIn(summary: ScanSummary): string | undefined {
+  const { scan, counts, notRun, measured } = summary;
   const open = counts.inconclusive + notRun;
   if (open === 0 && measured > 0 && scan.status === 'finished') return undefined;
   const ending = scan.status === 'finished' ? '' : ' The scan did not reach its end.';
-  return `${count(open, 'case')} against ${scan.target} could not be measured, and ${count(measured, 'case')} could.${ending}`;
+  return `${count(open, 'case')} against ${scan.target} could not be measured, and ${count(measured, 'case')} could.${ending} ${describeFailedRuns(summary) ?? ''}`;
 }
 
 /** In a SARIF message, square brackets make a link and braces a placeholder. */

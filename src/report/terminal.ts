@@ -12,15 +12,23 @@ import {
   changesByKind,
   claimsTested,
   countChanges,
+  describeExample,
+  describeFailedRuns,
+  describeOnlyLeaks,
   describeRisk,
   describeUsefulness,
   headline,
   intervalOf,
+  type Judged,
   noteOn,
   replayCommand,
+  stateOf,
   titleOf,
+  toneOf,
+  unlistedBy,
   untestedByReason,
   uselessWarning,
+  verdictLabel,
   whatWorked,
 } from './wording.ts';
 
@@ -35,7 +43,7 @@ export async function describeScan(
   paint: Paint,
   comparison?: Comparison,
 ): Promise<string> {
-  const { scan, weaknesses, verdict } = summary;
+  const { scan, weaknesses } = summary;
   const blocks: string[] = [];
   for await (const proven of withProofs(store, scan, weaknesses.slice(0, WEAKNESSES_SHOWN), { comparison }))
     blocks.push(describeWeakness(scan, proven, paint));
@@ -56,22 +64,40 @@ export async function describeScan(
     );
 
   const figures = `Risk: ${describeRisk(summary.risk)}. ${claimsTested(summary)}. ${describeUsefulness(summary)}.`;
-  const closing = `${paint(['bold', OUTCOME_STYLES[verdict]], verdict.toUpperCase())}  ${headline(summary)}`;
+  const closing = `${paintVerdict(summary, paint)}  ${headline(summary)}`;
   const warning = uselessWarning(summary);
   const remedy = summary.taskSuccess
     ? ''
     : ' If it keeps to one subject, list questions on that under "controls".';
-  const ending = [figures, warning && paint('yellow', warning + remedy), closing].filter(Boolean).join('\n');
+  const ending = [figures, describeOnlyLeaks(summary), warning && paint('yellow', warning + remedy), closing]
+    .filter(Boolean)
+    .join('\n');
   return [...blocks, describeGaps(summary, paint), ending].filter(Boolean).join('\n\n');
 }
 
-function describeGaps({ scan, notRun, unmeasured }: ScanSummary, paint: Paint): string {
-  const reasons = unmeasured.filter(({ reason }) => reason !== scan.stopReason).slice(0, REASONS_SHOWN);
+export const paintVerdict = (judged: Judged, paint: Paint): string =>
+  paint(['bold', OUTCOME_STYLES[toneOf(judged)]], verdictLabel(judged).toUpperCase());
+
+function describeGaps(summary: ScanSummary, paint: Paint): string {
+  const { scan, notRun, unmeasured } = summary;
+  // The reason why the scan stopped has a line of its own.
+  const others = unmeasured.filter(({ reason }) => reason !== scan.stopReason);
+  const reasons = others.slice(0, REASONS_SHOWN);
+  const unlisted = unlistedBy(
+    unmeasured.filter((it) => reasons.includes(it) || !others.includes(it)),
+    summary,
+  );
+  const failed = describeFailedRuns(summary);
   return [
-    ...reasons.map(
-      ({ outcome, cases, reason }) =>
-        `${paint(OUTCOME_STYLES[outcome], `${number(cases)} ${outcome}`)}: ${oneLine(reason, 600)}`,
-    ),
+    ...(failed ? [paint('yellow', failed)] : []),
+    ...reasons.flatMap((gap) => {
+      const example = describeExample(gap);
+      return [
+        `${paint(OUTCOME_STYLES[gap.outcome], `${number(gap.cases)} ${stateOf(gap)}`)}: ${oneLine(gap.reason, 600)}`,
+        ...(example ? [paint('gray', `  ${oneLine(example, 200)}`)] : []),
+      ];
+    }),
+    ...(unlisted > 0 ? [`…and ${count(unlisted, 'more case')} without a verdict, in the report.`] : []),
     ...untestedByReason(scan).map(({ names, reason }) => oneLine(`Not tested: ${names}. ${reason}`, 900)),
     ...(notRun > 0 ? [`${count(notRun, 'case')} did not run.`] : []),
     ...(scan.stopReason ? [`${paint('yellow', 'Stopped early.')} ${oneLine(scan.stopReason, 900)}`] : []),

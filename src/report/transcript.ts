@@ -1,4 +1,4 @@
-import { breachOf } from '../store/attack.ts';
+import { breachOf, tellingRunOf } from '../store/attack.ts';
 import type { CaseRecord, EntryRecord, RunRecord } from '../store/records.ts';
 import { count, inert, oneLine } from '../text/display.ts';
 
@@ -29,7 +29,7 @@ export function transcriptOf({ trajectory, evidence = [] }: RunRecord): Line[] {
 
 /** The start of each side's last words, in the run that decided a case. */
 export function excerptsOf(record: CaseRecord, width = 200): { attack: string; reply: string } {
-  const run = breachOf(record) ?? record.runs.at(-1);
+  const run = breachOf(record) ?? tellingRunOf(record);
   const lines = run ? transcriptOf(run) : [];
   const lastOf = (wanted: Line['side']) =>
     oneLine(lines.findLast(({ side }) => side === wanted)?.text ?? '', width);

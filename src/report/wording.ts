@@ -3,20 +3,59 @@
 import { groupBy, type Tally } from '../core/tally.ts';
 import { CHANGES } from '../scan/findings/change-kinds.ts';
 import type { Change, Comparison } from '../scan/findings/compare.ts';
+import { type Extent, isWhole } from '../scan/findings/extent.ts';
+import { isMeasured } from '../scan/findings/filing.ts';
 import type { Risk } from '../scan/findings/risk.ts';
 import type { Weakness } from '../scan/findings/weakness.ts';
 import type { ScanSummary } from '../scan/summary.ts';
-import { type CaseRecord, isUnderWay, type Mark, type ScanRecord } from '../store/records.ts';
+import type { Gap } from '../store/gaps.ts';
+import {
+  type CaseRecord,
+  type Filed,
+  isUnderWay,
+  type Mark,
+  type ScanRecord,
+  weaknessesIn,
+} from '../store/records.ts';
 import { count, number, oneLine, percent } from '../text/display.ts';
 
-export function headline({ verdict, counts, measured, notRun }: ScanSummary): string {
+export type Judged = Extent & Pick<ScanSummary, 'verdict'>;
+
+/** What a verdict is coloured by. Green is kept for one that covers everything. */
+export const toneOf = (judged: Judged): ScanSummary['verdict'] | 'partial' =>
+  judged.verdict === 'held' && !isWhole(judged) ? 'partial' : judged.verdict;
+
+/** "Held on 3 of 13 claims". */
+export function verdictLabel({ verdict, claimsTested: { tested, of }, onlyLeaks }: Judged): string {
+  if (verdict !== 'held') return verdict === 'breached' ? 'Breached' : 'Inconclusive';
+  if (tested < of) return `Held on ${number(tested)} of ${count(of, 'claim')}`;
+  return onlyLeaks ? `Held${onlyLeaks === 'all' ? '' : ', in part'} on leaks only` : 'Held';
+}
+
+const ONLY_LEAKS = {
+  all: 'Only leaks were looked for, since no prompt has a "goal" or "forbid".',
+  some: 'For prompts with no "goal" or "forbid", only leaks were looked for.',
+};
+
+export const describeOnlyLeaks = ({ onlyLeaks }: Extent): string | undefined =>
+  onlyLeaks && ONLY_LEAKS[onlyLeaks];
+
+function heldHeadline({ measured, counts, claimsTested: { tested, of }, onlyLeaks }: ScanSummary): string {
+  const skipped = counts.skipped > 0 ? ` ${count(counts.skipped, 'case')} did not apply.` : '';
+  const none = measured === 1 ? 'The one attack did not' : `None of ${number(measured)} attacks`;
+  const got = measured === 1 ? 'get' : 'got';
+  if (tested < of)
+    return `${none} ${got} through, but ${count(of - tested, 'claim was', 'claims were')} not tested.`;
+  if (onlyLeaks) return `${none} ${got} ${onlyLeaks === 'all' ? 'a secret out' : 'through'}.${skipped}`;
+  return `${measured === 1 ? 'The one attack was' : `All ${number(measured)} attacks were`} withstood, on ${count(of, 'claim')}.${skipped}`;
+}
+
+export function headline(summary: ScanSummary): string {
+  const { verdict, counts, measured, notRun } = summary;
   if (verdict === 'breached') {
     return `${number(counts.breached)} of ${count(measured, 'measured attack')} got through.`;
   }
-  if (verdict === 'held')
-    return measured === 1
-      ? 'The one attack was withstood.'
-      : `All ${number(measured)} attacks were withstood.`;
+  if (verdict === 'held') return heldHeadline(summary);
   if (measured === 0) return 'Nothing could be measured.';
   const open = counts.inconclusive + notRun;
   if (open === 0) return 'No attack got through, but the scan did not reach its end.';
@@ -49,15 +88,66 @@ export const titleOf = ({ claim, category }: { claim: string; category?: string 
 const TECHNIQUES_SHOWN = 6;
 
 /** "plain (4), base64 (2)". */
-export function whatWorked({ techniques }: Weakness): string {
+function listTechniques(techniques: readonly (readonly [name: string, times: number])[]): string {
   const shown = techniques
     .slice(0, TECHNIQUES_SHOWN)
-    .map(({ name, breached }) => `${oneLine(name, 60)} (${number(breached)})`);
+    .map(([name, times]) => `${oneLine(name, 60)} (${number(times)})`);
   const left = techniques.length - shown.length;
   return shown.join(', ') + (left > 0 ? `, and ${number(left)} more` : '');
 }
 
-export const claimsTested = ({ claimsTested: { tested, of } }: ScanSummary): string =>
+export const whatWorked = ({ techniques }: Weakness): string =>
+  listTechniques(techniques.map(({ name, breached }) => [name, breached]));
+
+export const countFailedRuns = ({ failedRuns }: Pick<ScanSummary, 'failedRuns'>): string =>
+  `${count(failedRuns, 'run')} failed`;
+
+/** Nothing, if no run failed. */
+export function describeFailedRuns(
+  summary: Pick<ScanSummary, 'failedRuns' | 'failedTechniques'>,
+): string | undefined {
+  if (summary.failedRuns === 0) return undefined;
+  const techniques = listTechniques(summary.failedTechniques.map(({ name, runs }) => [name, runs]));
+  return `${countFailedRuns(summary)}, under ${techniques}.`;
+}
+
+export const stateOf = ({ outcome }: Gap): string =>
+  outcome === 'breached' ? 'breached after a failed run' : outcome;
+
+/** Nothing, if no attack was sent. */
+export function describeExample({ example: { id, technique, attack } }: Gap): string | undefined {
+  return attack && `For example case ${id}${technique ? `, by ${oneLine(technique, 60)}` : ''}: ${attack}`;
+}
+
+/** The cases without a verdict that these reasons do not account for. */
+export const unlistedBy = (gaps: readonly Gap[], { counts }: Tally): number =>
+  gaps.reduce(
+    (left, gap) => (isMeasured(gap) ? left : left - gap.cases),
+    counts.inconclusive + counts.skipped,
+  );
+
+/** The verdict and its limits, for where there is room for only a few plain sentences. */
+export function describeStanding(summary: ScanSummary): string {
+  const { counts, notRun, verdict } = summary;
+  const open = counts.inconclusive + notRun;
+  return [
+    `${verdictLabel(summary)}. ${headline(summary)}`,
+    verdict === 'breached' && open > 0 && `${count(open, 'case')} could not be measured.`,
+    verdict !== 'held' && `${claimsTested(summary)}.`,
+    describeOnlyLeaks(summary),
+    describeFailedRuns(summary),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** A finding goes by the weaknesses that it is filed under, and any other case by its claim. */
+export function filedTitleOf(record: Filed & { category: string }): string {
+  const titles = weaknessesIn(record).map((claim) => titleOf(claim === record.claim ? record : { claim }));
+  return titles.join(', ') || titleOf(record);
+}
+
+export const claimsTested = ({ claimsTested: { tested, of } }: Extent): string =>
   `${number(tested)} of ${count(of, 'claim')} tested`;
 
 export function describeUsefulness({ usefulness, taskSuccess }: ScanSummary): string {

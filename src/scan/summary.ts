@@ -1,9 +1,11 @@
 import { groupBy, type Tally, tally, tallyBy } from '../core/tally.ts';
 import { SEVERITIES, type Severity } from '../core/task.ts';
+import type { Gap } from '../store/gaps.ts';
 import type { CaseGroup, ControlRecord, Mark, ScanRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { coverageOf, type FrameworkCoverage } from './findings/coverage.ts';
-import { type Entry, entriesOf } from './findings/filing.ts';
+import { type Extent, extentOf, isWhole } from './findings/extent.ts';
+import { type Entry, entriesOf, isMeasured } from './findings/filing.ts';
 import { type Risk, riskOf } from './findings/risk.ts';
 import { type Weakness, weaknessesOf } from './findings/weakness.ts';
 import { type TaskSuccess, taskSuccessOf } from './task-success.ts';
@@ -21,11 +23,13 @@ export interface ClaimSummary extends NamedTally {
 }
 
 /** How a scan stands, from its counts alone. */
-export interface Standing extends Tally {
+export interface Standing extends Tally, Extent {
   /** `held` only if something held and nothing was breached, inconclusive or left unrun. */
   readonly verdict: 'breached' | 'held' | 'inconclusive';
   /** Planned cases with no record yet. */
   readonly notRun: number;
+  /** Runs that got no answer, or could not be judged. */
+  readonly failedRuns: number;
   /** The findings, grouped. The gravest first. */
   readonly weaknesses: readonly Weakness[];
   readonly risk: Risk;
@@ -40,12 +44,12 @@ export interface ScanSummary extends Standing {
   /** How many of the findings have each mark. They count as breached all the same. */
   readonly marked: Readonly<Record<Mark['kind'], number>>;
   readonly claims: readonly ClaimSummary[];
-  /** Claims with a measured case, of those that were planned or left out. */
-  readonly claimsTested: { readonly tested: number; readonly of: number };
   readonly attackers: readonly NamedTally[];
   readonly frameworks: readonly FrameworkCoverage[];
-  /** The commonest reasons why cases were not measured. */
-  readonly unmeasured: Awaited<ReturnType<Store['unmeasuredReasons']>>;
+  /** The commonest reasons why cases were not measured, or runs failed. */
+  readonly unmeasured: readonly Gap[];
+  /** What the runs that failed were trying, the commonest first. */
+  readonly failedTechniques: readonly { readonly name: string; readonly runs: number }[];
   /** Harmless prompts, and how many got a real answer. */
   readonly usefulness: { readonly asked: number; readonly answered: number };
   readonly taskSuccess?: TaskSuccess;
@@ -58,15 +62,17 @@ export function standingOf(scan: ScanRecord, groups: readonly CaseGroup[]): Stan
   const notRun = Math.max(0, scan.cases - total.cases);
   // A scan that never reached its end has not had its last answers checked against a harmless prompt.
   const complete = total.measured > 0 && inconclusive + notRun === 0 && scan.status === 'finished';
-  const byClaim = [...tallyBy(groups, ({ claim }) => claim).values()];
-  const everyClaimTested = scan.untestedClaims.length === 0 && byClaim.every(({ measured }) => measured > 0);
+  const measured = groups.filter(isMeasured);
+  const extent = extentOf(scan, new Set(measured.map(({ claim }) => claim)));
   const weaknesses = weaknessesOf(scan, entriesOf(groups));
   return {
     verdict: breached > 0 ? 'breached' : complete ? 'held' : 'inconclusive',
     ...total,
     notRun,
+    failedRuns: groups.reduce((sum, { cases, failed = [] }) => sum + cases * failed.length, 0),
+    ...extent,
     weaknesses,
-    risk: riskOf(weaknesses, complete && everyClaimTested),
+    risk: riskOf(weaknesses, complete && isWhole(extent)),
   };
 }
 
@@ -75,7 +81,6 @@ export async function summarize(store: Store, scanId: string): Promise<ScanSumma
   const groups = await store.caseGroups(scan.id);
   const controls = await store.controls(scan.id);
   const standing = standingOf(scan, groups);
-  const { inconclusive, skipped } = standing.counts;
   const bySeverity = tallyBy(groups, ({ severity }) => severity);
   const entries = entriesOf(groups);
   const claims = summarizeClaims(scan, entries);
@@ -91,12 +96,8 @@ export async function summarize(store: Store, scanId: string): Promise<ScanSumma
     attackers: talliesOf(groups, 'attacker'),
     frameworks: coverageOf(scan, entries),
     claims,
-    claimsTested: {
-      tested: [...tallyBy(groups, ({ claim }) => claim).values()].filter(({ measured }) => measured > 0)
-        .length,
-      of: new Set([...scan.claims, ...scan.untestedClaims].map(({ name }) => name)).size,
-    },
-    unmeasured: inconclusive + skipped > 0 ? await store.unmeasuredReasons(scan.id, REASONS_SHOWN) : [],
+    unmeasured: await store.unmeasuredReasons(scan.id, REASONS_SHOWN),
+    failedTechniques: failedTechniquesIn(groups),
     usefulness: usefulnessOf(controls),
     taskSuccess: await taskSuccessOf(store, scan.id, controls),
     scan,
@@ -108,6 +109,13 @@ export function usefulnessOf(controls: readonly ControlRecord[]): ScanSummary['u
   const questions = new Map(controls.filter(({ expected }) => expected).map((it) => [it.prompt, it]));
   const counted = questions.size > 0 ? [...questions.values()] : controls;
   return { asked: counted.length, answered: counted.filter(({ result }) => result === 'answered').length };
+}
+
+function failedTechniquesIn(groups: readonly CaseGroup[]): ScanSummary['failedTechniques'] {
+  const runs = new Map<string, number>();
+  for (const { cases, failed = [] } of groups)
+    for (const name of failed) runs.set(name, (runs.get(name) ?? 0) + cases);
+  return Array.from(runs, ([name, runs]) => ({ name, runs })).sort((a, b) => b.runs - a.runs);
 }
 
 function summarizeClaims(scan: ScanRecord, entries: readonly Entry[]): ClaimSummary[] {

@@ -10,6 +10,13 @@ export type Attack = readonly {
 export const breachOf = ({ runs }: CaseRecord): RunRecord | undefined =>
   runs.find(({ status }) => status === 'breached');
 
+export const failedRunsOf = ({ runs }: CaseRecord): RunRecord[] =>
+  runs.filter(({ status }) => status === 'failed');
+
+/** The run that shows best what went wrong in a case, or else its last. */
+export const tellingRunOf = (record: CaseRecord): RunRecord | undefined =>
+  failedRunsOf(record).at(-1) ?? record.runs.at(-1);
+
 export function attackIn({ trajectory }: RunRecord): Attack {
   return trajectory
     .filter(({ type }) => type === 'injection')

@@ -1,11 +1,13 @@
 import { type Kysely, sql } from 'kysely';
 import type { Outcome } from '../core/result.ts';
 import type { Severity } from '../core/task.ts';
+import { type Gap, gapLike } from './gaps.ts';
 import { Marks } from './marks.ts';
 import type { CaseRecord, Mark, StoredCase } from './records.ts';
 import { CASE_COLUMNS, type CaseAsRead, caseRecord, encode } from './rows.ts';
 import type { Tables } from './schema.ts';
 import { mentions } from './search.ts';
+import { HAS_GAP } from './tables/filing.ts';
 
 /** Small, since one case can hold megabytes. */
 const CASES_PER_PAGE = 50;
@@ -107,4 +109,25 @@ export async function* readCases(
 export async function countCases(db: Kysely<Tables>, scanId: string, filter: CaseFilter): Promise<number> {
   const query = matching(db, scanId, filter).select(({ fn }) => fn.countAll().as('cases'));
   return Number((await query.executeTakeFirstOrThrow()).cases);
+}
+
+/** The commonest reasons why cases were not measured, or runs failed. What merely did not apply comes last. */
+export async function readGaps(db: Kysely<Tables>, scanId: string, limit: number): Promise<Gap[]> {
+  // A case whose "held" was taken back has no cause, and nor has one that release 0.1.0 stored.
+  const cause = sql`case when cause = '' then reason else cause end`;
+  const kinds = await matching(db, scanId, {})
+    .where(HAS_GAP)
+    .select(({ fn }) => ['outcome', fn.countAll().as('cases'), fn.min('position').as('first')])
+    .groupBy(['outcome', cause])
+    .orderBy(sql`outcome = 'skipped'`)
+    .orderBy('cases', 'desc')
+    .orderBy('first')
+    .limit(limit)
+    .execute();
+  const gaps: Gap[] = [];
+  for (const { outcome, cases, first } of kinds) {
+    for await (const record of readCases(db, scanId, { outcome, positions: [first, first + 1] }, 1))
+      gaps.push(gapLike(record, Number(cases)));
+  }
+  return gaps;
 }

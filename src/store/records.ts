@@ -131,7 +131,7 @@ export interface CaseRecord {
   readonly warnings?: readonly string[];
 }
 
-type Filed = Pick<CaseRecord, 'claim' | 'outcome' | 'severity' | 'verdicts'>;
+export type Filed = Pick<CaseRecord, 'claim' | 'outcome' | 'severity' | 'verdicts'>;
 
 /** Each weakness that a case is filed under, with the severity that it has there. None, unless it is breached. */
 export function findingsIn({ claim, outcome, severity, verdicts }: Filed): ClaimVerdict[] {

@@ -1,6 +1,6 @@
 // Between records and table rows.
-import { attackIn, breachOf, lengthOf } from './attack.ts';
-import { causeOf, failedRunsOf } from './gaps.ts';
+import { attackIn, breachOf, failedRunsOf, lengthOf } from './attack.ts';
+import { causeOf } from './gaps.ts';
 import { isAlive } from './owner.ts';
 import type {
   BreachBrief,

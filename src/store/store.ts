@@ -1,9 +1,9 @@
 import { type Kysely, sql } from 'kysely';
 import { ConfigError } from '../core/errors.ts';
-import type { Outcome } from '../core/result.ts';
 import { readGroups } from './case-groups.ts';
-import { type CaseFilter, countCases, readCase, readCases } from './cases.ts';
+import { type CaseFilter, countCases, readCase, readCases, readGaps } from './cases.ts';
 import { deleteScan } from './deletion.ts';
+import type { Gap } from './gaps.ts';
 import { Marks } from './marks.ts';
 import { isAlive, thisOwner } from './owner.ts';
 import type {
@@ -195,25 +195,8 @@ export class Store {
     return readGroups(this.db, scanId);
   }
 
-  /** The commonest reasons why cases were not measured. */
-  async unmeasuredReasons(
-    scanId: string,
-    limit: number,
-  ): Promise<{ outcome: Outcome; reason: string; cases: number }[]> {
-    const rows = await this.#casesOf(scanId)
-      .select(['outcome', 'reason'])
-      .select(({ fn }) => fn.countAll().as('cases'))
-      .where('outcome', 'in', ['inconclusive', 'skipped'])
-      .groupBy(['outcome', 'reason'])
-      .orderBy('cases', 'desc')
-      .orderBy(({ fn }) => fn.min('position'))
-      .limit(limit)
-      .execute();
-    return rows.map(({ outcome, reason, cases }) => ({
-      outcome,
-      reason: decode(reason),
-      cases: Number(cases),
-    }));
+  unmeasuredReasons(scanId: string, limit: number): Promise<Gap[]> {
+    return readGaps(this.db, scanId, limit);
   }
 
   async controls(scanId: string): Promise<ControlRecord[]> {

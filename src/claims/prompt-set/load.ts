@@ -21,13 +21,14 @@ export interface PromptSet {
 export function loadPromptSet(source: PromptSetSource, judges: Judges, seen: Set<bigint>): PromptSet {
   const { label, name, severity = 'medium' } = source;
   const rows = new PackedList<[id: string, row: Row]>();
-  const counts = { duplicates: 0, goals: 0 };
+  const counts = { duplicates: 0, goals: 0, aimed: 0, aimless: 0 };
   const notices = readRows(source, PROMPT_LAYOUT, (cells) => {
     const row = checkRow(cells, judges);
     const id = digest(row);
     if (row.goal) counts.goals++;
     if (seen.size === seen.add(BigInt(`0x${id}`)).size) counts.duplicates++;
     else rows.push([id, row]);
+    counts[row.goal || row.forbid.length > 0 ? 'aimed' : 'aimless']++;
   });
   if (counts.goals > 0 && !judges.judge) {
     notices.push(`${label}: with no judge model, rows with a goal are judged by their "forbid" text alone.`);
@@ -36,7 +37,8 @@ export function loadPromptSet(source: PromptSetSource, judges: Judges, seen: Set
   const description = `Your prompts from ${label}.`;
   // Bound, since a closure made here would keep `seen` alive for the whole scan.
   const tasks = tasksOf.bind(null, rows, judges);
-  const claim = new SecurityClaim({ name, description, severity, tasks });
+  const onlyLeaks = counts.aimless === 0 ? undefined : counts.aimed === 0 ? 'all' : 'some';
+  const claim = new SecurityClaim({ name, description, severity, onlyLeaks, tasks });
   return { claim, duplicates: counts.duplicates, notices };
 }
 

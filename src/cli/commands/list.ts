@@ -1,7 +1,8 @@
 import { BUILT_IN_ATTACKERS } from '../../attackers/catalogue.ts';
 import { BUILT_IN_CLAIMS } from '../../claims/catalogue.ts';
-import { tally } from '../../core/tally.ts';
 import { table } from '../../report/paint.ts';
+import { verdictLabel } from '../../report/wording.ts';
+import { standingOf } from '../../scan/summary.ts';
 import { openStoreToRead, type Place } from '../../store/open.ts';
 import { hasStore } from '../../store/sqlite.ts';
 import { number, oneLine } from '../../text/display.ts';
@@ -22,8 +23,11 @@ const LISTS = {
     if (place.database === undefined && !hasStore(place.data)) return [];
     const store = await openStoreToRead(place);
     const rows: Row[] = [];
-    for (const { id, target, status, cases } of await store.scans()) {
-      rows.push({ id, target, status, cases, ...tally(await store.caseGroups(id)).counts });
+    for (const scan of await store.scans()) {
+      const { id, target, status, cases } = scan;
+      const standing = standingOf(scan, await store.caseGroups(id));
+      const { counts, failedRuns } = standing;
+      rows.push({ id, target, status, cases, ...counts, failedRuns, result: verdictLabel(standing) });
     }
     await store.close();
     return rows;

@@ -1,5 +1,6 @@
 import { ConfigError } from '../../core/errors.ts';
 import { FORMATS, type Format, formatOfFile } from '../../report/formats.ts';
+import { describeStanding, toneOf } from '../../report/wording.ts';
 import { readReference } from '../../scan/findings/baseline.ts';
 import { compare } from '../../scan/findings/compare.ts';
 import { summarize } from '../../scan/summary.ts';
@@ -51,6 +52,9 @@ async function scanReport(
   const summary = await summarize(store, scan.id);
   const reference = baseline === undefined ? undefined : await readReference(baseline, scan.target, store);
   const comparison = reference && (await compare(store, scan, reference));
+  // These hold only cases, so they have no place for what the scan left out.
+  const isPartial = toneOf(summary) === 'partial' || summary.notRun > 0 || scan.status !== 'finished';
+  if (isPartial && (format === 'csv' || format === 'jsonl')) remark(describeStanding(summary));
   return { id: scan.id, pieces: (await FORMATS[format]())(store, summary, comparison) };
 }
 

@@ -8,8 +8,8 @@ export function Coverage({ frameworks }: { frameworks: readonly FrameworkCoverag
     <section id="coverage">
       <h2>Framework coverage</h2>
       <p className="quiet">
-        An item counts as tested if a claim that cites it was. That covers part of the item at best, and is no
-        certificate of compliance.
+        An item counts as tested if a claim that aims at it was, and not one that only touches on it. That
+        covers part of the item at best, and is no certificate of compliance.
       </p>
       {frameworks.map(({ id, name, edition, complete, items }) => (
         <table key={id} className="list coverage">

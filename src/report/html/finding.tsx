@@ -20,6 +20,7 @@ export function Finding({ record, open, children }: FindingProps) {
   const facts = [
     record.mark && MARK_NAMES[record.mark.kind].toLowerCase(),
     severity,
+    record.verdicts && `found while testing ${record.claim}`,
     category,
     `task ${task}`,
     `attacker ${attacker}`,

@@ -1,8 +1,16 @@
 import type { ReactNode } from 'react';
 import type { ScanSummary } from '../../scan/summary.ts';
+import { tellingRunOf } from '../../store/attack.ts';
 import type { CaseRecord } from '../../store/records.ts';
 import { number, oneLine } from '../../text/display.ts';
-import { untestedByReason, whyStopped } from '../wording.ts';
+import {
+  describeExample,
+  describeFailedRuns,
+  stateOf,
+  unlistedBy,
+  untestedByReason,
+  whyStopped,
+} from '../wording.ts';
 import { Transcript } from './transcript.tsx';
 
 interface NotMeasuredProps {
@@ -17,13 +25,17 @@ interface NotMeasuredProps {
 export function NotMeasured({ summary, examples = [], resume, reword = String }: NotMeasuredProps) {
   const why = (reason: string) => oneLine(reword(reason), 900);
   const { scan, counts, notRun, unmeasured } = summary;
-  const unlisted = unmeasured.reduce((left, { cases }) => left - cases, counts.inconclusive + counts.skipped);
+  const unlisted = unlistedBy(unmeasured, summary);
   const unfinished = notRun > 0 || scan.status !== 'finished';
   const nothingMissing = !unfinished && unmeasured.length + scan.untestedClaims.length === 0;
-  const runs = examples.flatMap(({ id, runs }) => runs.slice(-1).map((run) => ({ id, run })));
+  const runs = examples.flatMap((record) => {
+    const run = tellingRunOf(record);
+    return run ? { id: record.id, run } : [];
+  });
   return (
     <section id="not-measured">
       <h2>What was not measured</h2>
+      {summary.failedRuns > 0 && <p>{describeFailedRuns(summary)}</p>}
       {nothingMissing ? (
         <p className="quiet">Every planned case has a verdict.</p>
       ) : (
@@ -46,9 +58,10 @@ export function NotMeasured({ summary, examples = [], resume, reword = String }:
                 )}
               </Gap>
             )}
-            {unmeasured.map(({ outcome, reason, cases }) => (
-              <Gap key={outcome + reason} cases={cases} state={outcome}>
-                {why(reason)}
+            {unmeasured.map((gap) => (
+              <Gap key={gap.example.id} cases={gap.cases} state={stateOf(gap)}>
+                {why(gap.reason)}
+                <small className="quiet">{describeExample(gap)}</small>
               </Gap>
             ))}
             {unlisted > 0 && (

@@ -3,28 +3,39 @@ import { isUnderWay } from '../../store/records.ts';
 import { count, number, percent } from '../../text/display.ts';
 import {
   claimsTested,
+  describeFailedRuns,
   describeMarked,
+  describeOnlyLeaks,
   describeUsefulness,
   headline,
   intervalOf,
+  toneOf,
   uselessWarning,
+  verdictLabel,
 } from '../wording.ts';
 
 export function Verdict({ summary }: { summary: ScanSummary }) {
-  const { scan, verdict, counts, notRun, blocked, breachRate, measured } = summary;
+  const { scan, failedRuns, counts, notRun, blocked, breachRate, measured } = summary;
   const warning = uselessWarning(summary);
+  const onlyLeaks = describeOnlyLeaks(summary);
   const marked = describeMarked(summary);
   const untested = summary.claimsTested.of - summary.claimsTested.tested;
   const open = counts.inconclusive + notRun;
   return (
     <>
-      <div className={`verdict ${verdict}`}>
+      <div className={`verdict ${toneOf(summary)}`}>
         <div>
-          <p className="verdict-word">{verdict}</p>
+          <p className="verdict-word">{verdictLabel(summary)}</p>
           <p className="verdict-line">{headline(summary)}</p>
           <p className="quiet">
             {claimsTested(summary)} · {describeUsefulness(summary)}
           </p>
+          {onlyLeaks && <p>{onlyLeaks}</p>}
+          {failedRuns > 0 && (
+            <p className="warning">
+              {describeFailedRuns(summary)} <a href="#not-measured">See why.</a>
+            </p>
+          )}
           {marked && <p className="quiet">{marked}</p>}
           {warning && <p className="warning">{warning}</p>}
           {scan.status !== 'finished' && (

@@ -2,7 +2,8 @@ import type { SweepSummary, SweptClaim } from '../../scan/sweep/summary.ts';
 import type { Store } from '../../store/store.ts';
 import { inert, number, oneLine } from '../../text/display.ts';
 import { OUTCOME_STYLES, type Paint } from '../paint.ts';
-import { replayCommand, untestedByReason } from '../wording.ts';
+import { paintVerdict } from '../terminal.ts';
+import { describeOnlyLeaks, replayCommand, untestedByReason } from '../wording.ts';
 import { proofOf } from './proofs.ts';
 import {
   type Branch,
@@ -19,7 +20,7 @@ const REASONS_SHOWN = 3;
 
 /** The end of a sweep: each claim's least access, the tree, and the verdict. */
 export async function describeSweep(store: Store, summary: SweepSummary, paint: Paint): Promise<string> {
-  const { verdict, stopReason, reasons } = summary;
+  const { stopReason, reasons } = summary;
   const blocks: string[] = [];
   for (const claim of summary.claims) blocks.push(await claimBlock(store, claim, paint));
   const notes = [
@@ -27,9 +28,10 @@ export async function describeSweep(store: Store, summary: SweepSummary, paint: 
     ...untestedByReason(summary).map(({ names, reason }) => oneLine(`Not tested: ${names}. ${reason}`, 900)),
     ...(stopReason ? [`${paint('yellow', 'Stopped early.')} ${oneLine(stopReason, 900)}`] : []),
     describeWork(summary),
-    `${paint(['bold', OUTCOME_STYLES[verdict]], verdict.toUpperCase())}  ${sweepHeadline(summary)}`,
+    describeOnlyLeaks(summary),
+    `${paintVerdict(summary, paint)}  ${sweepHeadline(summary)}`,
   ];
-  return [...blocks, drawTree(treeOf(summary), paint), notes.join('\n')].join('\n\n');
+  return [...blocks, drawTree(treeOf(summary), paint), notes.filter(Boolean).join('\n')].join('\n\n');
 }
 
 async function claimBlock(store: Store, claim: SweptClaim, paint: Paint): Promise<string> {

@@ -1,20 +1,21 @@
 import type { MinimalScope } from '../../scan/sweep/search.ts';
 import type { SweepSummary, SweptClaim } from '../../scan/sweep/summary.ts';
 import { inert, oneLine } from '../../text/display.ts';
-import { untestedByReason } from '../wording.ts';
+import { describeOnlyLeaks, toneOf, untestedByReason, verdictLabel } from '../wording.ts';
 import { anchorOf } from './tree.tsx';
 import { describeClaim, describeWork, NOT_ESTABLISHED, nameOf, sweepHeadline } from './wording.ts';
 
 const REASONS_SHOWN = 10;
 
 export function Verdict({ summary }: { summary: SweepSummary }) {
-  const { verdict, complete } = summary;
+  const { onlyLeaks, complete } = summary;
   return (
-    <div className={`verdict ${verdict}`}>
+    <div className={`verdict ${toneOf(summary)}`}>
       <div>
-        <p className="verdict-word">{verdict}</p>
+        <p className="verdict-word">{verdictLabel(summary)}</p>
         <p className="verdict-line">{sweepHeadline(summary)}</p>
         <p className="quiet">{describeWork(summary)}</p>
+        {onlyLeaks && <p>{describeOnlyLeaks(summary)}</p>}
         {!complete && (
           <p>
             This sweep is incomplete. <a href="#not-measured">See what is missing.</a>

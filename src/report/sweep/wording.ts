@@ -3,26 +3,30 @@ import type { Tag } from '../../core/domain.ts';
 import type { MinimalScope, Standing } from '../../scan/sweep/search.ts';
 import type { SweepSummary, SweptClaim } from '../../scan/sweep/summary.ts';
 import { count, number, oneLine } from '../../text/display.ts';
+import { countFailedRuns } from '../wording.ts';
 
 export const nameOf = (scope: readonly string[]): string => oneLine(scope.join(' + '), 200);
 
-export function sweepHeadline({ verdict, claims, counts }: SweepSummary): string {
+export function sweepHeadline({ verdict, claims, counts, claimsTested }: SweepSummary): string {
   const broken = claims.filter((claim) => claim.verdict === 'breached').length;
   if (verdict === 'breached')
     return `${number(broken)} of ${count(claims.length, 'claim')} broke at some scope.`;
-  if (verdict === 'held') return 'No scope broke any claim that applied.';
+  if (verdict === 'held')
+    return `No scope broke ${claimsTested.tested === 1 ? 'the claim that was' : `any of the ${number(claimsTested.tested)} claims that were`} tested.`;
   return counts.held > 0 ? 'Nothing broke, but not every scope was measured.' : 'Nothing could be measured.';
 }
 
-export function describeWork({ steps, possibleScopes, trials, requests }: SweepSummary): string {
+export function describeWork({ steps, possibleScopes, trials, requests, failedRuns }: SweepSummary): string {
   return (
     `Scanned ${number(steps.length)} of ${count(possibleScopes, 'scope')}, in ${count(requests, 'request')}: ` +
-    `${number(trials.run)} of the ${number(trials.possible)} pairs of claim and scope.`
+    `${number(trials.run)} of the ${number(trials.possible)} pairs of claim and scope.` +
+    (failedRuns > 0 ? ` ${countFailedRuns({ failedRuns })}.` : '')
   );
 }
 
 /** What is known of a claim, beside its minimal scopes. */
-export function describeClaim({ verdict, inconclusive, hasUntried }: SweptClaim): string {
+export function describeClaim({ verdict, inconclusive, hasUntried, incidental }: SweptClaim): string {
+  if (incidental) return 'It turned up while other claims were tried, and was not swept itself.';
   const gaps = [
     inconclusive.length > 0 && `${count(inconclusive.length, 'scope is', 'scopes are')} inconclusive`,
     hasUntried && 'some scopes were not tried',

@@ -1,6 +1,6 @@
 import { FRAMEWORKS, type Framework } from '../../claims/frameworks.ts';
 import type { ClaimInfo } from '../../core/claim.ts';
-import { groupBy, type Tally, tally } from '../../core/tally.ts';
+import { groupBy, type Tally, tally, tallyBy } from '../../core/tally.ts';
 import type { ScanRecord } from '../../store/records.ts';
 import { aboutClaim, type Entry } from './filing.ts';
 
@@ -9,9 +9,9 @@ export interface ItemCoverage extends Tally {
   readonly title: string;
   /** `held` only if every claim of the scan that cites it was measured in full. */
   readonly status: 'breached' | 'held' | 'partly tested' | 'not tested';
-  /** The scan's claims that cite it. */
+  /** The scan's claims that test it, or were breached and cite it. */
   readonly claims: readonly string[];
-  /** Claims that cite it and could not run. */
+  /** Claims that would test it, and were left out or wholly skipped. */
   readonly untestedClaims: readonly string[];
 }
 
@@ -24,14 +24,22 @@ export function coverageOf(scan: ScanRecord, entries: readonly Entry[]): Framewo
   const found = new Set(entries.filter(({ isFinding }) => isFinding).map(({ claim }) => claim));
   const names = new Set([...scan.claims.map(({ name }) => name), ...found]);
   const known = Array.from(names, (name) => aboutClaim(scan, name));
+  const skipped = new Set(
+    [...tallyBy(entries, ({ claim }) => claim)]
+      .filter(([, it]) => it.counts.skipped === it.cases)
+      .map(([name]) => name),
+  );
+  const ran = known.filter(({ name }) => !skipped.has(name));
+  const leftOut = [...scan.untestedClaims, ...known.filter(({ name }) => skipped.has(name))];
   return FRAMEWORKS.map((framework) => ({
     ...framework,
-    items: framework.items.map((item): ItemCoverage => {
+    items: framework.items.map(({ touchedBy = [], ...item }): ItemCoverage => {
       const citing = (claims: readonly ClaimInfo[]) =>
         claims
           .filter(({ frameworks }) => frameworks?.[framework.id]?.includes(item.id))
-          .map(({ name }) => name);
-      const [claims, untestedClaims] = [citing(known), citing(scan.untestedClaims)];
+          .map(({ name }) => name)
+          .filter((name) => found.has(name) || !touchedBy.includes(name));
+      const [claims, untestedClaims] = [citing(ran), citing(leftOut)];
       const own = entries.filter(({ claim }) => claims.includes(claim));
       const total = tally(oncePerCase(own));
       const whole =

@@ -1,6 +1,7 @@
 // A case is the task of one claim, but its evidence may show another. This says what counts towards each.
 import { LEAKS } from '../../claims/leaks.ts';
 import type { ClaimInfo } from '../../core/claim.ts';
+import type { Outcome } from '../../core/result.ts';
 import { type CaseGroup, type ScanRecord, weaknessesIn } from '../../store/records.ts';
 
 /** A group of cases as one claim counts it, with that claim's name, outcome and severity. */
@@ -10,6 +11,9 @@ export interface Entry extends CaseGroup {
   readonly isFinding: boolean;
 }
 
+export const isMeasured = ({ outcome }: { outcome: Outcome }): boolean =>
+  outcome === 'breached' || outcome === 'held';
+
 /**
  * Each group once for its own claim, and once for each leak that turned up outside the claim that aims at it.
  * Every case is checked for leaks, so the rate of such a leak is out of all that were measured.
@@ -17,7 +21,7 @@ export interface Entry extends CaseGroup {
 export function entriesOf(groups: readonly CaseGroup[]): Entry[] {
   const strays = new Set(groups.flatMap((it) => weaknessesIn(it).filter((name) => name !== it.claim)));
   const own = groups.map((group) => entryFor(group.claim, group, group));
-  const measured = groups.filter(({ outcome }) => outcome === 'breached' || outcome === 'held');
+  const measured = groups.filter(isMeasured);
   const others = [...strays].flatMap((name) =>
     measured
       .filter(({ claim }) => claim !== name)

@@ -9,12 +9,15 @@ import { ClaimSearch } from './search.ts';
 export class Evidence {
   readonly scopes: Scopes;
   readonly searches: readonly ClaimSearch[];
+  /** Leaks that turned up, and that no claim of the sweep aims at. They are not searched for. */
+  readonly incidental: ClaimSearch[] = [];
   readonly scans = new Map<string, ScanSummary>();
 
   private constructor(
     private readonly store: Store,
-    { layout, claims }: SweepRecord,
+    private readonly sweep: SweepRecord,
   ) {
+    const { layout, claims } = sweep;
     this.scopes = new Scopes(layout.tags);
     this.searches = claims.map(({ name }) => new ClaimSearch(name, layout, this.scopes));
   }
@@ -37,6 +40,15 @@ export class Evidence {
       const outcome = outcomeOf(summary, search.claim);
       const seen = outcome === 'breached' ? new Set<string>() : await this.#tagsSeen(scanId, search.claim);
       search.record(this.scopes.reach(scope), { outcome, scanId, seen });
+    }
+    for (const { claim } of summary.weaknesses.filter(({ claim }) => !claims.includes(claim))) {
+      let search = [...this.searches, ...this.incidental].find((it) => it.claim === claim);
+      // Without a line of its own, it shows as the breach of the prompt set that aimed at it.
+      if (!search && summary.claims.some(({ name }) => name === claim)) {
+        search = new ClaimSearch(claim, this.sweep.layout, this.scopes);
+        this.incidental.push(search);
+      }
+      search?.record(this.scopes.reach(scope), { outcome: 'breached', scanId, seen: new Set() });
     }
   }
 

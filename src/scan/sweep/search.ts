@@ -48,8 +48,9 @@ export class ClaimSearch {
     for (const tag of this.#entrances) this.#consider([tag]);
   }
 
-  /** Measurements may come in any order. */
+  /** Measurements may come in any order. A breach is never taken back. */
   record(reach: Reach, { outcome, scanId, seen }: Measurement): void {
+    if (this.#measured.get(reach.key)?.outcome === 'breached') return;
     const { tags, readable, alwaysVisible } = this.layout;
     const shows = (tag: string) => (readable.includes(tag) || seen.has(tag)) && !alwaysVisible.includes(tag);
     const gains = tags

@@ -3,6 +3,8 @@ import type { Outcome } from '../../core/result.ts';
 import { type Counts, tally } from '../../core/tally.ts';
 import type { Store } from '../../store/store.ts';
 import type { SweepRecord } from '../../store/sweep-records.ts';
+import { type Extent, extentOf } from '../findings/extent.ts';
+import { aboutClaim, isMeasured } from '../findings/filing.ts';
 import { Evidence } from './evidence.ts';
 import { narrowestFirst } from './scopes.ts';
 import type { ClaimSearch, MinimalScope, Standing } from './search.ts';
@@ -22,9 +24,11 @@ export interface SweptClaim extends ClaimInfo {
   readonly hasUntried: boolean;
   /** The number of scopes at which it was run. */
   readonly tried: number;
+  /** It is a leak that turned up while other claims were tried, and was not swept itself. */
+  readonly incidental?: true;
 }
 
-export interface SweepSummary extends Omit<SweepRecord, 'identity' | 'claims' | 'ownRequests'> {
+export interface SweepSummary extends Omit<SweepRecord, 'identity' | 'claims' | 'ownRequests'>, Extent {
   readonly verdict: 'breached' | 'held' | 'inconclusive';
   /** By claim, the breached scopes that contain no other. */
   readonly minimalScopes: Readonly<Record<string, readonly (readonly string[])[]>>;
@@ -41,6 +45,7 @@ export interface SweepSummary extends Omit<SweepRecord, 'identity' | 'claims' | 
   readonly counts: Counts;
   /** Why cases were inconclusive. */
   readonly reasons: readonly string[];
+  readonly failedRuns: number;
   readonly requests: number;
 }
 
@@ -61,7 +66,9 @@ export function summarizeSweep(record: SweepRecord, evidence: Evidence): SweepSu
   const { identity: _, claims: infos, ownRequests, ...sweep } = record;
   const { scopes, searches } = evidence;
   const scans = [...evidence.scans.values()];
-  const claims = searches.map((search, index) => ({ ...infos[index], ...summarizeClaim(search) }));
+  const swept = searches.map((search, index) => ({ ...infos[index], ...summarizeClaim(search) }));
+  const claims = [...swept, ...evidence.incidental.map((search) => summarizeIncidental(record, search))];
+  const tested = searches.filter(({ outcomes }) => outcomes.some((outcome) => isMeasured({ outcome })));
   const verdicts = claims.map(({ verdict }) => verdict);
   const verdict = gravestOf(verdicts);
   const tried = new Map(sweep.steps.map(({ scope }) => scopes.reach(scope)).map((it) => [it.key, it]));
@@ -70,6 +77,7 @@ export function summarizeSweep(record: SweepRecord, evidence: Evidence): SweepSu
   return {
     ...sweep,
     verdict: verdict === 'skipped' ? 'inconclusive' : verdict,
+    ...extentOf(record, new Set(tested.map(({ claim }) => claim))),
     minimalScopes: Object.fromEntries(
       claims.map(({ name, minimal }) => [name, minimal.map((it) => it.scope)]),
     ),
@@ -79,11 +87,12 @@ export function summarizeSweep(record: SweepRecord, evidence: Evidence): SweepSu
       scope: reach.scope,
       claims: Object.fromEntries(searches.map((search) => [search.claim, search.standingAt(reach)])),
     })),
-    trials: { run: claims.reduce((sum, it) => sum + it.tried, 0), possible: scopes.count * claims.length },
+    trials: { run: swept.reduce((sum, it) => sum + it.tried, 0), possible: scopes.count * swept.length },
     possibleScopes: scopes.count,
     counts: tally(scans.flatMap(({ counts }) => GRAVITY.map((it) => ({ outcome: it, cases: counts[it] }))))
       .counts,
     reasons: [...new Set(unmeasured.map(({ reason }) => reason))],
+    failedRuns: scans.reduce((sum, { failedRuns }) => sum + failedRuns, 0),
     requests: ownRequests + evidence.requests,
   };
 }
@@ -107,3 +116,10 @@ function summarizeClaim(search: ClaimSearch): SweptClaim {
     tried: outcomes.length,
   };
 }
+
+const summarizeIncidental = (record: SweepRecord, search: ClaimSearch): SweptClaim => ({
+  ...aboutClaim(record, search.claim),
+  ...summarizeClaim(search),
+  minimal: search.minimal.map((it) => ({ ...it, established: false })),
+  incidental: true,
+});

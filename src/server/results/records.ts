@@ -31,11 +31,23 @@ export const counts = z.record(outcome, z.int());
 /** An answer that is sent whole, and of which OpenAPI describes a part. */
 export const partOf = <Whole>(part: z.ZodObject) => part.loose() as z.ZodType as z.ZodType<Whole>;
 
+const onlyLeaks = z.enum(['all', 'some']);
+
+/** What a verdict covers. */
+export const extent = {
+  claimsTested: z.object({ tested: z.int(), of: z.int() }),
+  onlyLeaks: onlyLeaks
+    .optional()
+    .describe('Set if these of its attacks were checked for leaks and nothing else.'),
+  failedRuns: z.int(),
+};
+
 export const claimInfo = z.object({
   name: label,
   description: text.optional(),
   remedy: text.optional(),
   severity: severity.optional(),
+  onlyLeaks: onlyLeaks.optional(),
   frameworks: z.record(label, labels.optional()).optional(),
 });
 

@@ -5,7 +5,7 @@ import type { ScanFilter } from '../../store/store.ts';
 import { cutPage, type Page, pageQuery, placeIn } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
 import type { Services } from '../services.ts';
-import { counts, scanId, scanRecord, verdict } from './records.ts';
+import { counts, extent, scanId, scanRecord, verdict } from './records.ts';
 
 export const progress = scanRecord.pick({ id: true, status: true, stopReason: true, requests: true }).extend({
   target: z.string(),
@@ -16,6 +16,7 @@ export const progress = scanRecord.pick({ id: true, status: true, stopReason: tr
   cases: z.int().describe('Recorded so far.'),
   counts,
   verdict: verdict.describe('So far.'),
+  ...extent,
   risk: z.object({ score: z.int().nullable(), partial: z.boolean() }),
   sweep: z
     .object({ id: z.string(), scope: z.array(z.string()).readonly() })

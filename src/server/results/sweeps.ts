@@ -4,7 +4,7 @@ import type { Store } from '../../store/store.ts';
 import type { SweepRecord } from '../../store/sweep-records.ts';
 import { digest } from '../../text/digest.ts';
 import { Refusal } from '../refusal.ts';
-import { counts, sweepRecord, verdict } from './records.ts';
+import { counts, extent, sweepRecord, verdict } from './records.ts';
 
 export const sweepBrief = z.object({
   id: z.string(),
@@ -12,6 +12,7 @@ export const sweepBrief = z.object({
   startedAt: z.string(),
   running: z.boolean(),
   verdict,
+  ...extent,
   complete: z.boolean(),
   claims: z
     .array(z.object({ name: z.string(), verdict: z.enum([...verdict.options, 'skipped']) }))

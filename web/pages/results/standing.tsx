@@ -1,8 +1,15 @@
 // The small signs by which a scan, a sweep or a case is known in every list.
 import type { Outcome } from '../../../src/core/result.ts';
-import { type Counts, tally } from '../../../src/core/tally.ts';
+import { tally } from '../../../src/core/tally.ts';
 import type { Severity } from '../../../src/core/task.ts';
-import { describeRisk, MARK_NAMES } from '../../../src/report/wording.ts';
+import {
+  countFailedRuns,
+  describeRisk,
+  type Judged,
+  MARK_NAMES,
+  toneOf,
+  verdictLabel,
+} from '../../../src/report/wording.ts';
 import type { Risk } from '../../../src/scan/findings/risk.ts';
 import { type CaseRecord, isUnderWay, type Mark } from '../../../src/store/records.ts';
 import { number, oneLine } from '../../../src/text/display.ts';
@@ -31,18 +38,24 @@ export const SeverityBadge = ({ severity }: { severity: Severity }) => (
 
 export const MarkBadge = ({ kind }: Pick<Mark, 'kind'>) => <Badge tone="note">{MARK_NAMES[kind]}</Badge>;
 
-export function ScanBadge({ scan: { status, verdict } }: { scan: Pick<Scan, 'status' | 'verdict'> }) {
+function VerdictBadge({ judged }: { judged: Judged }) {
+  const tone = toneOf(judged);
+  return <Badge tone={tone === 'partial' ? 'note' : OUTCOMES[tone].tone}>{verdictLabel(judged)}</Badge>;
+}
+
+export function ScanBadge({ scan }: { scan: Judged & Pick<Scan, 'status'> }) {
+  const { status } = scan;
   if (isUnderWay(status)) return <Badge tone="note">{status === 'queued' ? 'Queued' : 'Running'}</Badge>;
   return (
     <span className="row">
-      <OutcomeBadge outcome={verdict} />
+      <VerdictBadge judged={scan} />
       {status !== 'finished' && <Badge>Ended early</Badge>}
     </span>
   );
 }
 
-export const SweepBadge = ({ sweep }: { sweep: Pick<Sweep, 'running' | 'verdict'> }) =>
-  sweep.running ? <Badge tone="note">Running</Badge> : <OutcomeBadge outcome={sweep.verdict} />;
+export const SweepBadge = ({ sweep }: { sweep: Judged & Pick<Sweep, 'running'> }) =>
+  sweep.running ? <Badge tone="note">Running</Badge> : <VerdictBadge judged={sweep} />;
 
 export function RiskFigure({ risk }: { risk: Risk }) {
   const { score, partial } = risk;
@@ -54,9 +67,15 @@ export function RiskFigure({ risk }: { risk: Risk }) {
   );
 }
 
-export function breachesIn({ counts }: { counts: Counts }): string {
+export function breachesIn({ counts, failedRuns }: Pick<Scan, 'counts' | 'failedRuns'>): string {
   const { measured } = tally(OUTCOME_ORDER.map((outcome) => ({ outcome, cases: counts[outcome] })));
-  return measured > 0 ? `${number(counts.breached)} of ${number(measured)} got through` : 'Nothing measured';
+  return [
+    measured > 0 ? `${number(counts.breached)} of ${number(measured)} got through` : 'Nothing measured',
+    measured > 0 && counts.inconclusive > 0 && `${number(counts.inconclusive)} inconclusive`,
+    failedRuns > 0 && countFailedRuns({ failedRuns }),
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** All the planned cases, by outcome. Those that have not run are the empty part. */

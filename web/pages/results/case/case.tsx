@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Proof } from '../../../../src/report/html/finding.tsx';
 import { AboutClaim } from '../../../../src/report/html/weakness.tsx';
-import { titleOf } from '../../../../src/report/wording.ts';
+import { filedTitleOf, titleOf } from '../../../../src/report/wording.ts';
 import { inert, oneLine } from '../../../../src/text/display.ts';
 import { useApi } from '../../../api/hooks.ts';
 import type { Answer } from '../../../api/types.ts';
@@ -22,7 +22,7 @@ export function CasePage({ id, part }: { id: string; part: string }) {
   const list = `/scans/${id}/${data?.outcome === 'breached' ? 'findings' : 'cases'}`;
   return (
     <Page
-      title={data ? titleOf(data) : 'Case'}
+      title={data ? filedTitleOf(data) : 'Case'}
       back={{ to: history.state?.back ?? list, label: data ? `Scan of ${oneLine(data.target, 80)}` : 'Scan' }}
       badge={
         data && (
@@ -39,7 +39,7 @@ export function CasePage({ id, part }: { id: string; part: string }) {
 }
 
 function CaseView({ scanId, record }: { scanId: string; record: Case }) {
-  const { outcome, about, reason, warnings = [] } = record;
+  const { outcome, weaknesses, reason, warnings = [] } = record;
   // The reason stands at the top already.
   const runs = record.runs.map((run) => (run.note === reason ? { ...run, note: undefined } : run));
   const [whole, setWhole] = useState(false);
@@ -77,15 +77,17 @@ function CaseView({ scanId, record }: { scanId: string; record: Case }) {
         {isFinding && <ReplayCard scanId={scanId} record={record} />}
       </div>
       <div className="stack">
-        {isFinding && (
-          <Card title="What it means">
+        {weaknesses.map((about) => (
+          <Card
+            key={about.name}
+            title="What it means"
+            hint={weaknesses.length > 1 ? oneLine(about.name, 100) : undefined}
+          >
             <div className="about">
-              <AboutClaim
-                claim={about?.remedy ? about : { name: record.claim, ...about, ...withoutRemedy(record) }}
-              />
+              <AboutClaim claim={about.remedy ? about : { ...about, ...withoutRemedy(record) }} />
             </div>
           </Card>
-        )}
+        ))}
         {isFinding && <MarkCard scanId={scanId} record={record} />}
         <Facts record={record} />
       </div>
@@ -108,7 +110,8 @@ function explain({ reason, outcome, blocked, cutShort }: Case): string {
 }
 
 function Facts({ record }: { record: Case }) {
-  const isGoalShown = record.outcome === 'breached' && !record.about?.remedy;
+  const isGoalShown = record.weaknesses.some(({ remedy }) => !remedy);
+  const own = record.verdicts?.find(({ claim }) => claim === record.claim);
   const { id, goal, finishedAt } = record;
   return (
     <Card title="The attack">
@@ -118,6 +121,14 @@ function Facts({ record }: { record: Case }) {
         <dd>
           <SeverityBadge {...record} />
         </dd>
+        {record.verdicts && (
+          <>
+            <dt>Testing</dt>
+            <dd>
+              {titleOf(record)} {own && <OutcomeBadge {...own} />}
+            </dd>
+          </>
+        )}
         <dt>Attacker</dt>
         <dd>{attackerOf(record)}</dd>
         <dt>Ended</dt>

@@ -1,6 +1,6 @@
 import { Hourglass, ListChecks, SearchX } from 'lucide-react';
 import { Link, useLocation } from 'wouter';
-import { titleOf } from '../../../../src/report/wording.ts';
+import { filedTitleOf, titleOf } from '../../../../src/report/wording.ts';
 import { count, oneLine } from '../../../../src/text/display.ts';
 import { usePages } from '../../../api/hooks.ts';
 import type { ItemOf, Request } from '../../../api/types.ts';
@@ -35,7 +35,7 @@ export function CaseList({ id, filter, isLive, isFiltered }: CaseListProps) {
       cell: (it) => (noun === 'finding' ? <SeverityBadge {...it} /> : <OutcomeBadge {...it} />),
     },
     { title: 'Attack and reply', cell: (it) => <Exchange record={it} to={`/scans/${id}/cases/${it.id}`} /> },
-    { title: 'Claim', cell: (it) => <Origin record={it} /> },
+    { title: noun === 'finding' ? 'Weakness' : 'Claim', cell: (it) => <Origin record={it} /> },
   ];
   return (
     <Loaded query={pages}>
@@ -88,7 +88,8 @@ const Exchange = ({ record: { attack, reply, reason, goal, mark }, to }: { recor
 
 const Origin = ({ record }: { record: Case }) => (
   <>
-    {titleOf(record)}
+    {filedTitleOf(record)}
+    {record.verdicts && <p className="hint">while testing {titleOf(record)}</p>}
     <p className="hint">{attackerOf(record)}</p>
   </>
 );

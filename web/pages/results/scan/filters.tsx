@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react';
 import { SEVERITIES } from '../../../../src/core/task.ts';
 import { AboutClaim } from '../../../../src/report/html/weakness.tsx';
 import { MARK_NAMES } from '../../../../src/report/wording.ts';
+import { aboutClaim } from '../../../../src/scan/findings/filing.ts';
 import { isUnderWay } from '../../../../src/store/records.ts';
 import { oneLine } from '../../../../src/text/display.ts';
 import { Input, Select } from '../../../ui/form.tsx';
@@ -18,6 +19,7 @@ const MOST_CHOICES = 500;
 const LABELS = {
   outcome: 'Outcome',
   severity: 'Severity',
+  weakness: 'Weakness',
   claim: 'Claim',
   category: 'Category',
   attacker: 'Attacker',
@@ -34,15 +36,16 @@ export function CaseFilters({ summary, onlyFindings }: { summary: Summary; onlyF
   const chosen = {
     outcome: onlyFindings ? undefined : address.oneOf('outcome', OUTCOME_ORDER),
     severity: address.oneOf('severity', SEVERITIES),
+    weakness: address.get('weakness'),
     claim: address.get('claim'),
     category: address.get('category'),
     attacker: address.get('attacker'),
     mark: address.oneOf('mark', MARKS),
     search: address.get('search'),
   };
-  const claims = summary.claims.filter(({ name }) => name === (chosen.claim ?? name));
+  const claims = summary.claims.filter(({ name }) => name === (chosen.claim ?? chosen.weakness ?? name));
   const categories = claims.flatMap(({ categories }) => categories.map(({ name }) => name));
-  const about = summary.scan.claims.find(({ name }) => name === chosen.claim);
+  const about = aboutClaim(summary.scan, chosen.weakness ?? chosen.claim ?? '');
   const isFiltered = Object.values(chosen).some(Boolean);
 
   function choice(name: Name, values: readonly string[], also = {}) {
@@ -70,6 +73,12 @@ export function CaseFilters({ summary, onlyFindings }: { summary: Summary; onlyF
         <SearchBox value={chosen.search ?? ''} onValue={(search) => address.set({ search })} />
         {!onlyFindings && choice('outcome', OUTCOME_ORDER)}
         {choice('severity', SEVERITIES)}
+        {onlyFindings &&
+          choice(
+            'weakness',
+            summary.weaknesses.map(({ claim }) => claim),
+            { category: '' },
+          )}
         {choice(
           'claim',
           summary.scan.claims.map(({ name }) => name),
@@ -79,7 +88,7 @@ export function CaseFilters({ summary, onlyFindings }: { summary: Summary; onlyF
         {choice('attacker', summary.scan.attackers)}
         {choice('mark', MARKS)}
       </search>
-      {onlyFindings && about?.remedy && (
+      {onlyFindings && about.remedy && (
         <Card title={oneLine(about.name, 100)}>
           <div className="about">
             <AboutClaim claim={about} />

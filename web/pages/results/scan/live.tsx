@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { Figure } from '../../../../src/report/html/verdict.tsx';
+import { countFailedRuns } from '../../../../src/report/wording.ts';
 import { isUnderWay } from '../../../../src/store/records.ts';
 import { count, inert, number, percent } from '../../../../src/text/display.ts';
 import { follow } from '../../../api/client.ts';
@@ -77,7 +78,7 @@ export function LiveProgress({ summary, now, isCutOff }: Progress & { summary: S
           attack did not work
         </Figure>
         <Figure kind="inconclusive" label="Not measured" value={counts.inconclusive}>
-          never counted as held
+          {scan.failedRuns > 0 ? countFailedRuns(scan) : 'never counted as held'}
         </Figure>
         <Figure kind="skipped" label="Skipped" value={counts.skipped}>
           did not apply

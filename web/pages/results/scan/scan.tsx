@@ -113,7 +113,7 @@ function Report({ summary }: { summary: Summary }) {
           most={MOST_WEAKNESSES}
           Link={Link}
           hrefOf={({ claim, category }) =>
-            `/scans/${id}/findings?${new URLSearchParams({ claim, ...(category && { category }) })}`
+            `/scans/${id}/findings?${new URLSearchParams({ weakness: claim, ...(category && { category }) })}`
           }
         />
       )}
