@@ -2,11 +2,13 @@ import { Host } from './host.ts';
 import type { Lease } from './lease.ts';
 import type { Launcher } from './link.ts';
 
+const LOST_HOST = /^(?:displaced|exit|out-of-memory|timeout)$/;
+
 /** The warm hosts of one target. It grows with the turns in flight. */
 export class Pool {
   readonly #hosts = new Set<Host>();
-  /** How often each prompt has lost a shared host, and not yet had one to itself. */
-  readonly #displaced = new Map<string, number>();
+  /** Prompts that were in a host when it was lost. Each has one to itself until it has left one standing. */
+  readonly #suspects = new Set<string>();
   readonly #waiting: (() => void)[] = [];
 
   constructor(private readonly launcher: Launcher) {}
@@ -16,8 +18,7 @@ export class Pool {
     { prompt, seconds, signal }: { prompt: string; seconds: number; signal?: AbortSignal },
     work: (lease: Lease) => Promise<Result>,
   ): Promise<Result> {
-    const alone = this.#displaced.has(prompt);
-    if (alone) this.#countDisplaced(prompt, -1);
+    const alone = this.#suspects.has(prompt);
     let host = this.#choose(alone);
     while (!host) {
       await new Promise<void>((resume) => this.#waiting.push(resume));
@@ -33,7 +34,9 @@ export class Pool {
       return await work(lease);
     } finally {
       signal?.removeEventListener('abort', cancel);
-      if (lease.failure?.is === 'displaced') this.#countDisplaced(prompt, 1);
+      const isShared = this.launcher.turnsPerHost > 1;
+      if (isShared && LOST_HOST.test(lease.failure?.is ?? '')) this.#suspects.add(prompt);
+      else if (alone) this.#suspects.delete(prompt);
       lease.release();
     }
   }
@@ -60,11 +63,5 @@ export class Pool {
     });
     this.#hosts.add(started);
     return started;
-  }
-
-  #countDisplaced(prompt: string, change: number): void {
-    const count = (this.#displaced.get(prompt) ?? 0) + change;
-    if (count > 0) this.#displaced.set(prompt, count);
-    else this.#displaced.delete(prompt);
   }
 }
