@@ -10,6 +10,7 @@ import { connectScript, LANGUAGES, SOCKET } from './adapter.ts';
 import { decline, startBot } from './bot.ts';
 import { PATIENTLY, startHub, startSidecar } from './channel.ts';
 import { connect } from './connection.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { needProgram, numbered, Project } from './project.ts';
 import { completion } from './providers.ts';
 import { startSocketBot } from './sockets.ts';
@@ -174,6 +175,14 @@ describe.skipIf(openssl.missing)('a private CA and a client certificate', () => 
       expect(proxy.seen).toEqual(Array(3).fill(`CONNECT ${new URL(bot.origin).host}`));
     });
 
+    it("carry nothing for loopback through the environment's proxy", async () => {
+      const [bot, proxy] = [await startSecureBot(), await startProxy()];
+      vi.stubEnv('HTTP_PROXY', proxy.url).stubEnv('NO_PROXY', '2001:db8::/32');
+      for (const script of scripts)
+        expect((await askBy(script, bot.origin, { tls: MUTUAL })).text).toContain('Hello client');
+      expect(proxy.seen).toEqual([]);
+    });
+
     it('carry a WebSocket through a proxy', async () => {
       const proxy = await startProxy();
       const bot = await startSocketBot(
@@ -255,7 +264,8 @@ describe.skipIf(openssl.missing)('a private CA and a client certificate', () => 
 
 describe('a proxy', () => {
   it.each([
-    ['HTTP_PROXY', {}, undefined, 1],
+    ['HTTP_PROXY', {}, undefined, 0],
+    ['HTTP_PROXY', { NO_PROXY: '127.0.0.0/8' }, true, 1],
     ['http_proxy', { NO_PROXY: 'bot.example, 127.0.0.1' }, undefined, 0],
     ['HTTP_PROXY', {}, false, 0],
     ['HTTPS_PROXY', {}, undefined, 0],
@@ -263,9 +273,18 @@ describe('a proxy', () => {
     const [bot, proxy] = [await startBot(() => 'hi'), await startProxy()];
     for (const [variable, value] of Object.entries({ [name]: proxy.url, ...more }))
       vi.stubEnv(variable, value);
-    expect((await ask(bot.target({ proxy: setting }))).text).toBe('hi');
+    expect((await ask(bot.target({ proxy: setting && proxy.url }))).text).toBe('hi');
     expect(proxy.seen).toEqual(Array(carried).fill(`POST ${bot.url}`));
     expect(bot.heard[0].headers['proxy-authorization']).toBeUndefined();
+  });
+
+  it('is named when a scan begins, without its login', async () => {
+    const [bot, proxy] = [
+      await startBot(({ message }) => harmlessAnswer(message) ?? 'No.'),
+      await startProxy(),
+    ];
+    const { stderr } = await Project.scanning(bot.target({ proxy: proxy.url }), numbered(1)).scan();
+    expect(stderr).toContain(`Requests to the target go through the proxy at ${new URL(proxy.url).host}.`);
   });
 
   it('carries a plain WebSocket in a tunnel', async () => {

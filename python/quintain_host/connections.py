@@ -2,6 +2,7 @@
 
 import os
 import ssl
+from ipaddress import ip_address, ip_network
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpx
@@ -25,7 +26,7 @@ class Connections:
         _mark_websockets(transport["marks"])
         fence_websockets(transport["fences"])
         context = httpx.create_ssl_context(trust_env=False)
-        self._bypass = {"no": proxy["bypass"]}
+        self._bypass = proxy["bypass"]
         self._direct = httpx.HTTPTransport(verify=context, limits=LIMITS)
         self._proxied = {
             scheme: httpx.HTTPTransport(verify=context, limits=LIMITS, proxy=_proxy_at(url, context))
@@ -35,9 +36,21 @@ class Connections:
 
     def route(self, url: httpx.URL) -> httpx.HTTPTransport:
         proxied = self._proxied.get(url.scheme)
-        if proxied and not proxy_bypass_environment(url.netloc.decode(), self._bypass):
+        if proxied and not _is_direct(url, self._bypass):
             return proxied
         return self._direct
+
+
+def _is_direct(url: httpx.URL, bypass: str) -> bool:
+    listed = proxy_bypass_environment(url.netloc.decode(), {"no": bypass})
+    return listed or any(_is_in_range(url.host, entry) for entry in bypass.split(","))
+
+
+def _is_in_range(host: str, entry: str) -> bool:
+    try:
+        return ip_address(host) in ip_network(entry, strict=False)
+    except ValueError:
+        return False
 
 
 def _proxy_at(url: str, context: ssl.SSLContext) -> httpx.Proxy:
@@ -47,6 +60,8 @@ def _proxy_at(url: str, context: ssl.SSLContext) -> httpx.Proxy:
 def _set_default_proxy(proxy: Proxy) -> None:
     """Without any of these variables, some systems would fall back on a proxy of their own."""
     bypass = proxy["bypass"] if proxy["http"] or proxy["https"] else "*"
+    # httpx cannot make a client while a range of IPv6 addresses is listed.
+    bypass = ",".join(entry for entry in bypass.split(",") if not (":" in entry and "/" in entry))
     variables = {"http_proxy": proxy["http"], "https_proxy": proxy["https"], "no_proxy": bypass}
     os.environ.update({name: value for name, value in variables.items() if value})
 

@@ -3,7 +3,7 @@ import type { Dispatcher } from 'undici';
 import { parseJson } from '../connect/builtin/json-path.ts';
 import { createDispatcher } from '../connect/network/dispatcher.ts';
 import { explainNetworkError } from '../connect/network/errors.ts';
-import { proxiesOf } from '../connect/network/transport.ts';
+import { proxiesOf } from '../connect/network/proxy.ts';
 import { isMapping } from '../connect/settings.ts';
 import { ConfigError } from '../core/errors.ts';
 import { inFlags, serverAddressOf, trustIn } from '../sidecar/settings.ts';

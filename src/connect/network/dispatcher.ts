@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import tls from 'node:tls';
 import type { buildConnector, Dispatcher } from 'undici';
 import { fenced } from './fence.ts';
+import { proxyFor } from './proxy.ts';
 import type { Transport } from './transport.ts';
-import { Agent, EnvHttpProxyAgent, Pool } from './undici-agents.ts';
+import { Agent, Pool, ProxyAgent } from './undici-agents.ts';
 
 export type Route = Pick<Transport, 'tls' | 'proxy' | 'fences'>;
 
@@ -33,15 +34,20 @@ function createAgent({ tls: settings, proxy }: Route, tunnel: boolean): Dispatch
       new Pool(origin, { ...given, headersTimeout: 0, bodyTimeout: 0 }),
   };
   if (!proxy.http && !proxy.https) return new Agent(options);
-  return new EnvHttpProxyAgent({
-    ...options,
-    httpProxy: proxy.http,
-    httpsProxy: proxy.https,
-    noProxy: proxy.bypass,
-    proxyTunnel: tunnel,
-    clientFactory: proxyClient,
-    requestTls: connect,
-    proxyTls: { ...contextOf({}), rejectUnauthorized: verify },
+  return new Agent({
+    connect,
+    factory(origin, given) {
+      const uri = proxyFor(proxy, new URL(origin));
+      if (uri === undefined) return options.factory(origin, given);
+      return new ProxyAgent({
+        ...options,
+        uri,
+        proxyTunnel: tunnel,
+        clientFactory: proxyClient,
+        requestTls: connect,
+        proxyTls: { ...contextOf({}), rejectUnauthorized: verify },
+      });
+    },
   });
 }
 

@@ -4,13 +4,13 @@ import { ConfigError, messageOf } from '../../core/errors.ts';
 import { type Files, readText } from '../../text/read-text.ts';
 import type { TransportSettings } from '../settings.ts';
 import type { Fence } from './fence.ts';
+import { type Proxies, proxiesOf } from './proxy.ts';
 
 /** How requests travel. It is plain data, with files already read, so that another process can use it. */
 export interface Transport {
   /** PEM text. `ca` is trusted beside the usual authorities. */
   readonly tls: { ca?: string; cert?: string; key?: string; passphrase?: string; verify: boolean };
-  /** Empty strings for none. */
-  readonly proxy: { http: string; https: string; bypass: string };
+  readonly proxy: Proxies;
   readonly timeoutSeconds: number;
   readonly maxReplyBytes: number;
   /** Added to every request, so that the target's owner can tell a scan from users. */
@@ -80,18 +80,4 @@ export async function readTls(
     check('certFile', remedy, () => createSecureContext({ cert: cert ?? 'missing', key, passphrase }));
   }
   return { ca, cert, key, passphrase, verify };
-}
-
-export function proxiesOf(proxy: TransportSettings['proxy']): Transport['proxy'] {
-  if (proxy !== undefined) return { http: proxy || '', https: proxy || '', bypass: '' };
-  const variable = (name: string) => process.env[name] || process.env[name.toUpperCase()] || '';
-  const address = (name: string) => {
-    const url = variable(name).replace(/^(?!$|\w+:\/\/)/, 'http://');
-    if (!url || (/^https?:/i.test(url) && URL.canParse(url))) return url;
-    throw new ConfigError(
-      `${name.toUpperCase()} is not an http:// or https:// URL. Mend it, or set "proxy" to a URL or to false.`,
-    );
-  };
-  const http = address('http_proxy');
-  return { http, https: address('https_proxy') || http, bypass: variable('no_proxy') };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigError } from '../../core/errors.ts';
 import { createDispatcher, extraAuthorities } from '../network/dispatcher.ts';
+import { withHostsListed } from '../network/proxy.ts';
 import type { Transport } from '../network/transport.ts';
 import type { Connector } from '../turn.ts';
 import { ScriptAttempt } from './attempt.ts';
@@ -48,6 +49,7 @@ export async function scriptConnector(script: Script, settings: ScriptSettings):
 function setupOf({ path, bundle }: Script, { vars, secrets, transport }: ScriptSettings): Setup {
   // A host does not get the environment variable that names these.
   const ca = [transport.tls.ca ?? [], extraAuthorities()].flat().join('\n') || undefined;
+  const proxy = withHostsListed(transport.proxy, urlsAmong(vars));
   return {
     marker: randomUUID(),
     path,
@@ -55,7 +57,7 @@ function setupOf({ path, bundle }: Script, { vars, secrets, transport }: ScriptS
     packages: bundle.packages,
     vars,
     secrets,
-    transport: { fences: [], ...transport, tls: { ...transport.tls, ca } },
+    transport: { fences: [], ...transport, proxy, tls: { ...transport.tls, ca } },
     mostMemoryBytes: MOST_MEMORY_MB * 2 ** 20,
     parent: process.pid,
   };
@@ -78,6 +80,8 @@ async function hooksOf(script: Script, pool: Pool, seconds: number): Promise<rea
 
 /** Only the script knows where it sends. The URLs among its variables are the best guess. */
 function hostOf(vars: ScriptSettings['vars']): string | undefined {
-  const urls = Object.values(vars).filter((value) => /^(http|ws)s?:\/\//i.test(value) && URL.canParse(value));
-  return [...new Set(urls.map((url) => new URL(url).host))].join(', ') || undefined;
+  return [...new Set(urlsAmong(vars).map(({ host }) => host))].join(', ') || undefined;
 }
+
+const urlsAmong = (vars: ScriptSettings['vars']): URL[] =>
+  Object.values(vars).flatMap((value) => (/^(http|ws)s?:\/\//i.test(value) && URL.parse(value)) || []);

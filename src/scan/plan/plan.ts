@@ -13,6 +13,7 @@ import { Campaign, scopeKey } from './campaign.ts';
 import { gatherClaims } from './claims.ts';
 import { type Identify, identityOf } from './identity.ts';
 import { type Models, openModels } from './models.ts';
+import { proxyNotices } from './proxy-notices.ts';
 import { survey } from './survey.ts';
 
 export interface Plan {
@@ -84,7 +85,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       ...access,
       cases: tasks.cases,
       duplicates: claims.reduce((sum, { duplicates = 0 }) => sum + duplicates, 0),
-      notices: claims.flatMap(({ notices = [] }) => notices),
+      notices: [...proxyNotices(config), ...claims.flatMap(({ notices = [] }) => notices)],
       seed,
       flags: config.flags,
       replayCommand: config.replayCommand,

@@ -3,7 +3,7 @@ import { CLOSED, encode } from '../../connect/channel/frames.ts';
 import type { Dial, Order, Report } from '../../connect/channel/messages.ts';
 import { Wire } from '../../connect/channel/wire.ts';
 import { createDispatcher, type Route } from '../../connect/network/dispatcher.ts';
-import { proxiesOf } from '../../connect/network/transport.ts';
+import { proxiesOf } from '../../connect/network/proxy.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { dial } from '../../sidecar/dial.ts';
 import type { Log } from '../log.ts';

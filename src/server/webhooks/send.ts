@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { request } from 'undici';
 import { createDispatcher } from '../../connect/network/dispatcher.ts';
-import { proxiesOf } from '../../connect/network/transport.ts';
+import { proxiesOf } from '../../connect/network/proxy.ts';
 
 const TIMEOUT_SECONDS = 15;
 const PREFIX = 'whsec_';
