@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { ConfigError } from '../core/errors.ts';
+import { DiskError } from '../store/disk-error.ts';
 import { blameTask } from '../targets/strays.ts';
 import { inert } from '../text/display.ts';
 import { EXIT } from './exit.ts';
@@ -29,9 +30,9 @@ function crashed(error: unknown): number {
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   if (error instanceof Error && error.name === 'AbortError') return EXIT.interrupted;
-  if (!(error instanceof ConfigError)) return crashed(error);
+  if (!(error instanceof ConfigError || error instanceof DiskError)) return crashed(error);
   process.stderr.write(`${inert(error.message)}\n`);
-  return EXIT.usage;
+  return error instanceof DiskError && error.isFull ? EXIT.inconclusive : EXIT.usage;
 }
 
 const uncaught = (error: unknown) => blameTask(error) || process.exit(crashed(error));

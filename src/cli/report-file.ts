@@ -1,8 +1,9 @@
-import { createWriteStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import { type Format, formatOfFile } from '../report/formats.ts';
 import { readStart } from '../text/read-text.ts';
+import { writeWholeFrom } from '../text/write-whole.ts';
 
 /** The endings of a scan's inputs, and how every report that can have one of them begins. */
 const INPUT_ENDING = /\.(?:ya?ml|[ct]sv|jsonl?|ndjson|txt|env|[mc]?[jt]s|py)$/i;
@@ -31,9 +32,7 @@ export async function writeReport(
   file?: string,
 ): Promise<void> {
   try {
-    await (file
-      ? pipeline(pieces, createWriteStream(file))
-      : pipeline(pieces, process.stdout, { end: false }));
+    await (file ? writeWholeFrom(file, pieces) : pipeline(pieces, process.stdout, { end: false }));
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error && 'code' in error)) throw error;
     if (error.code !== 'EPIPE') throw new ConfigError(`Cannot write the report: ${messageOf(error)}.`);

@@ -35,7 +35,7 @@ export async function moveToPostgres(directory: string, url: string): Promise<Ma
     });
     return await db
       .transaction()
-      .execute((transaction) => copyAll(source, transaction))
+      .execute((transaction) => copyAll(source.database, transaction))
       .catch((error) => {
         throw new ConfigError(
           `The move failed: ${messageOf(error)}. The folder is as it was, so run it again.`,

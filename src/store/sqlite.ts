@@ -1,11 +1,14 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from 'kysely';
-import Database from 'libsql';
+import { Kysely, SqliteDialect, sql } from 'kysely';
+import type Database from 'libsql';
 import { ConfigError, messageOf } from '../core/errors.ts';
+import { writeWhole } from '../text/write-whole.ts';
+import { folderProblem } from './disk-error.ts';
 import { isBehind, migrate } from './migrate.ts';
 import type { Tables } from './schema.ts';
+import { SqliteFile } from './sqlite-file.ts';
 import { Store } from './store.ts';
 
 const FILE = 'quintain.db';
@@ -26,41 +29,50 @@ export const openStore = async (directory: string): Promise<Store> => new Store(
 
 /** What it holds is for its owner's eyes, and does not belong in a repository. */
 export function makeDataFolder(directory: string): void {
-  if (mkdirSync(directory, { recursive: true, mode: 0o700 }))
-    writeFileSync(join(directory, '.gitignore'), '*\n');
+  if (!mkdirSync(directory, { recursive: true, mode: 0o700 })) return;
+  try {
+    writeWhole(join(directory, '.gitignore'), '*\n');
+  } catch (error) {
+    // The next start would take the folder for a finished one.
+    rmdirSync(directory);
+    throw error;
+  }
 }
 
 export async function openSqlite(directory: string): Promise<Kysely<Tables>> {
   if (directory.includes('://')) throw new ConfigError('--data names a folder. Give a URL as --database.');
   try {
     makeDataFolder(directory);
-    const database = new Database(join(directory, FILE));
+    const file = new SqliteFile(join(directory, FILE));
+    const { database } = file;
     // Large pages write long replies in fewer calls.
     database.exec(`pragma busy_timeout = ${LOCK_WAIT_MS}; pragma page_size = 16384`);
     await useWriteAheadLog(database);
     // With that log, "normal" loses nothing when a process dies, and only the last writes on a power cut.
     database.exec('pragma synchronous = normal; pragma foreign_keys = on');
-    const db = kyselyOver(database);
+    const db = kyselyOver(file);
     if (await isBehind(db)) await migrateUnderLock(db);
     return db;
   } catch (error) {
-    throw new ConfigError(
-      `Cannot use the data folder ${directory}: ${messageOf(error)}. Choose another with --data.`,
-    );
+    if (error instanceof ConfigError) throw error;
+    throw new ConfigError(folderProblem(directory, error));
   }
 }
 
 /** Opens a store as it is, and shuts every other process out of it until this one ends or closes it. */
-export async function holdSqlite(directory: string): Promise<Database.Database> {
+export async function holdSqlite(directory: string): Promise<SqliteFile> {
   try {
     if (!hasStore(directory)) throw new Error(`it has no ${FILE}`);
-    const database = new Database(join(directory, FILE));
+    const file = new SqliteFile(join(directory, FILE));
     // With a write-ahead log, any process that has the file open stands in the way of this lock.
-    database.exec('pragma busy_timeout = 1000; pragma locking_mode = exclusive; begin exclusive; commit');
-    if (await isBehind(kyselyOver(database)))
+    file.database.exec(
+      'pragma busy_timeout = 1000; pragma locking_mode = exclusive; begin exclusive; commit',
+    );
+    if (await isBehind(kyselyOver(file)))
       throw new Error('an older version wrote it. Back it up, and upgrade it with "quintain list scans"');
-    return database;
+    return file;
   } catch (error) {
+    if (error instanceof ConfigError) throw error;
     const why = /locked/.test(messageOf(error))
       ? 'a server or scan is using it. Stop that first'
       : messageOf(error);
@@ -77,18 +89,18 @@ export function backUpSqlite(directory: string, to: string): void {
   try {
     makeDataFolder(to);
     rmSync(partial, { force: true });
-    const database = new Database(join(directory, FILE));
-    database.exec(`pragma busy_timeout = ${LOCK_WAIT_MS}`);
-    database.prepare('vacuum into ?').run([partial]);
-    database.close();
+    const file = new SqliteFile(join(directory, FILE));
+    file.database.exec(`pragma busy_timeout = ${LOCK_WAIT_MS}`);
+    file.database.prepare('vacuum into ?').run([partial]);
+    file.close();
     renameSync(partial, join(to, FILE));
   } catch (error) {
     throw new ConfigError(`Cannot back up to ${to}: ${messageOf(error)}.`);
   }
 }
 
-export const kyselyOver = (database: Database.Database) =>
-  new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(database) }) });
+export const kyselyOver = (database: SqliteFile) =>
+  new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });
 
 /** SQLite does not wait for the lock that this switch takes, so two first starts can collide. */
 async function useWriteAheadLog(database: Database.Database): Promise<void> {
@@ -99,19 +111,6 @@ async function useWriteAheadLog(database: Database.Database): Promise<void> {
       if (!/locked/.test(messageOf(error)) || Date.now() > deadline) throw error;
     }
   }
-}
-
-/** libsql frees a statement only when it is collected, and the collector cannot see what that would free. */
-function withStatementCache(database: Database.Database): SqliteDatabase {
-  const statements = new Map<string, SqliteStatement>();
-  return {
-    close: () => database.close(),
-    prepare(text) {
-      const statement = statements.get(text) ?? (database.prepare(text) as SqliteStatement);
-      statements.set(text, statement);
-      return statement;
-    },
-  };
 }
 
 /** Kysely takes no lock for SQLite's migrations. This one also makes them all or nothing. */

@@ -1,18 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { spawnSync } from 'node:child_process';
-import {
-  appendFileSync,
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'dotenv';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { type Environment, readEnvironment } from '../../scan/config/variables.ts';
+import { writeWhole } from '../../text/write-whole.ts';
 
 const OWNER_ONLY = 0o600;
 const IGNORED = ['.env', '.quintain/'];
@@ -93,7 +86,7 @@ const isTaken = (path: string): boolean =>
 
 function create(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text, { flag: 'wx' });
+  writeWhole(path, text, { isNew: true });
 }
 
 function linesOf(path: string): string[] {
@@ -103,8 +96,10 @@ function linesOf(path: string): string[] {
 }
 
 function addLines(path: string, lines: readonly string[], mode?: number): void {
-  if (lines.length > 0)
-    appendFileSync(path, `${linesOf(path).at(-1) ? '\n' : ''}${lines.join('\n')}\n`, { mode });
+  if (lines.length === 0) return;
+  const before = linesOf(path);
+  if (!before.at(-1)) before.pop();
+  writeWhole(path, [...before, ...lines, ''].join('\n'), { mode });
 }
 
 /** A .env has no escapes, so the value gets whichever quotes read back as it is. */

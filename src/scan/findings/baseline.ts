@@ -1,6 +1,6 @@
 // A baseline lists the findings that a team knows of. It is made to be committed, reviewed and edited.
 
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Document, isMap, isSeq, YAMLSeq } from 'yaml';
 import * as z from 'zod';
@@ -9,6 +9,7 @@ import { ConfigError, messageOf } from '../../core/errors.ts';
 import { SEVERITIES } from '../../core/task.ts';
 import type { ScanRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
+import { writeWhole } from '../../text/write-whole.ts';
 import { complaintsOf, refusalOf, wordIssue } from '../config/issues.ts';
 import { YamlFile } from '../config/yaml-file.ts';
 import { type Comparison, compare, findingsIn, type KnownFinding, keyOf, type Reference } from './compare.ts';
@@ -134,7 +135,7 @@ function save(file: string, text: string): void {
   try {
     if (Buffer.byteLength(text) > MOST_MEGABYTES * 2 ** 20)
       throw new Error(`it would be over the limit of ${MOST_MEGABYTES} MB`);
-    writeFileSync(file, text);
+    writeWhole(file, text);
   } catch (error) {
     throw new ConfigError(`Cannot write ${file}: ${messageOf(error)}.`);
   }

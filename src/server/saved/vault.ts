@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Kysely } from 'kysely';
 import { Seal } from '../../connect/seal.ts';
 import { ConfigError } from '../../core/errors.ts';
+import { folderProblem } from '../../store/disk-error.ts';
 import { decode, encode } from '../../store/rows.ts';
 import type { Tables } from '../../store/schema.ts';
 import { makeDataFolder } from '../../store/sqlite.ts';
 import { readText } from '../../text/read-text.ts';
+import { writeWhole } from '../../text/write-whole.ts';
 import type { ServerSettings } from '../settings.ts';
 
 const SHORTEST_KEY = 32;
@@ -62,8 +64,12 @@ function keyInFolder(data: string, mayCreate: boolean): string {
   const file = keyFileIn(data);
   if (!existsSync(file)) {
     if (!mayCreate) throw new ConfigError(`This database is encrypted, and there is no ${file}. ${RESTORE}`);
-    makeDataFolder(data);
-    writeFileSync(file, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flag: 'wx' });
+    try {
+      makeDataFolder(data);
+      writeWhole(file, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, isNew: true });
+    } catch (error) {
+      throw new ConfigError(folderProblem(data, error));
+    }
   }
   return readText(file, file, 1).trim();
 }
