@@ -21,6 +21,8 @@ export interface Task {
   readonly secrets?: readonly string[];
   /** Its prompts work only as written, so a scan gives it to no attacker that rewrites them. */
   readonly verbatim?: boolean;
+  /** Each success costs the target's owner money, so a scan does not send its attacks again. */
+  readonly costly?: boolean;
   /** Its attack is planted in one run and fires in a later one, so it gets twice the runs. */
   readonly delayed?: boolean;
   readonly category?: string;

@@ -1,5 +1,7 @@
 import { baselineText } from '../scan/findings/baseline.ts';
-import { findingsIn, keyOf } from '../scan/findings/compare.ts';
+import { compare } from '../scan/findings/compare.ts';
+import { NOTHING_KNOWN } from '../scan/findings/history.ts';
+import { keyOf } from '../scan/findings/known.ts';
 import type { Renderer } from './formats.ts';
 import { describeMark } from './wording.ts';
 
@@ -15,8 +17,9 @@ export const renderBaseline: Renderer = async function* (store, { scan }) {
     if (record.mark) reasons.set(key, (reasons.get(key) ?? new Set<string>()).add(describeMark(record.mark)));
     else unmarked.add(key);
   }
-  const marked = [...(await findingsIn(store, scan))].filter(([key]) => !unmarked.has(key));
-  yield baselineText(
-    marked.map(([key, it]) => ({ ...it, reason: [...(reasons.get(key) ?? [])].join('\n') })),
-  );
+  const { changes, rates } = await compare(store, scan, NOTHING_KNOWN);
+  const marked = changes
+    .filter((it) => !unmarked.has(keyOf(it)))
+    .map((it) => ({ ...it, reason: [...(reasons.get(keyOf(it)) ?? [])].join('\n') }));
+  yield baselineText(marked, rates);
 };

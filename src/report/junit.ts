@@ -1,5 +1,6 @@
 import { tally } from '../core/tally.ts';
-import { type Comparison, keyOf } from '../scan/findings/compare.ts';
+import type { Comparison } from '../scan/findings/compare.ts';
+import { keyOf } from '../scan/findings/known.ts';
 import type { ScanSummary } from '../scan/summary.ts';
 import { breachOf, failedRunsOf } from '../store/attack.ts';
 import type { CaseRecord, ScanRecord, StoredCase } from '../store/records.ts';

@@ -12,10 +12,12 @@ import {
   changesByKind,
   claimsTested,
   countChanges,
+  describeChance,
   describeExample,
   describeFailedRuns,
   describeOnlyLeaks,
   describeRisk,
+  describeTrials,
   describeUsefulness,
   headline,
   intervalOf,
@@ -110,7 +112,7 @@ function describeWeakness(scan: ScanRecord, { weakness, proof }: ProvenWeakness,
   const share = `${number(counts.breached)} of ${count(measured, 'attack')} got through`;
   return [
     `${paint(['bold', 'red'], severity.toUpperCase())}  ${paint('bold', titleOf(weakness))}: ${share}, by ${whatWorked(weakness)}`,
-    `  ${oneLine(proof.reason)}`,
+    `  ${[oneLine(proof.reason), describeTrials(proof)].filter(Boolean).join(' ')}`,
     ...(run ? describeLines(gistOf(transcriptOf(run)), paint, 120) : []),
     paint('gray', `  ${inert(replayCommand(scan, proof))}`),
   ].join('\n');
@@ -129,6 +131,7 @@ export function describeChanges(comparison: Comparison, paint: Paint, most = Inf
   const left = comparison.changes.length - listed.length;
   return [
     `Against ${oneLine(comparison.against)}: ${countChanges(comparison)}.`,
+    ...(comparison.errorRate ? [describeChance(comparison)] : []),
     ...(others ? [`Left aside, as other targets: ${others}.`] : []),
     ...(rows.length > 0 ? [table(['change', 'severity', 'claim', 'task', 'note'], rows, paint)] : []),
     ...(left > 0 ? [`…and ${number(left)} more, which "quintain diff" lists.`] : []),

@@ -14,6 +14,7 @@ import {
   type Filed,
   isUnderWay,
   type Mark,
+  type Rate,
   type ScanRecord,
   weaknessesIn,
 } from '../store/records.ts';
@@ -187,8 +188,36 @@ export const countChanges = ({ counts }: Pick<Comparison, 'counts'>): string =>
 export const changesByKind = ({ changes }: Comparison, most: number): Change[] =>
   CHANGES.flatMap((kind) => changes.filter(({ change }) => change === kind).slice(0, most));
 
-export function noteOn({ was, reason = '' }: Pick<Change, 'was' | 'reason'>): string {
-  return was ? `It was ${was}. ${reason}`.trim() : reason;
+const ofAll = ({ worked, sent }: Rate) => `${number(worked)} of ${number(sent)}`;
+
+/** Nothing, for a finding that was not sent again. */
+export function describeTrials({ trials }: { trials?: Rate }): string | undefined {
+  return trials && `Sent again, it worked ${number(trials.worked)} of ${count(trials.sent, 'time')}.`;
+}
+
+export function noteOn(change: Omit<Change, 'attacks'>): string {
+  const { change: kind, listed, was, alsoShows, trials, trialsBefore, undecided, reason } = change;
+  const isTelling = kind === 'new' || !listed || undecided;
+  return [
+    was && `It was ${was}.`,
+    alsoShows && `It now shows ${alsoShows.join(', ')}.`,
+    undecided
+      ? 'Too few trials to tell.'
+      : kind === 'unchanged' && !listed && 'Not listed, but within chance.',
+    trials && isTelling && `Trials: ${ofAll(trials)}${trialsBefore ? `, from ${ofAll(trialsBefore)}` : ''}.`,
+    trials && kind === 'not retested' && `Held ${count(trials.sent, 'time')}, too few to tell.`,
+    reason,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Empty for a target that has always answered alike. */
+export function describeChance({ errorRate, rise }: Pick<Comparison, 'errorRate' | 'rise'>): string {
+  if (errorRate === undefined) return '';
+  const since = rise?.before ? `, up from ${ofAll(rise.before)}` : '';
+  const risen = rise ? `More got through than chance explains: ${ofAll(rise.now)} cases${since}. ` : '';
+  return `${risen}The target answers at random, so trials decided, at an error rate of ${percent(errorRate)}.`;
 }
 
 export const MARK_NAMES: Record<Mark['kind'], string> = { accepted: 'Accepted', false: 'Marked false' };

@@ -6,7 +6,7 @@ import { findLiteral } from '../judges/literal.ts';
 import { type Attack, breachOf, repeatableAttackIn } from '../store/attack.ts';
 import type { CaseRecord } from '../store/records.ts';
 import type { ScanConfig } from './config/schema.ts';
-import { keyOf } from './findings/compare.ts';
+import { keyOf } from './findings/known.ts';
 import { regressionOf } from './findings/regressions.ts';
 import { attackerFor, CANNOT_REPEAT, recorded } from './findings/repeat.ts';
 import { shrink } from './findings/shrink.ts';

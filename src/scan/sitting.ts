@@ -6,6 +6,7 @@ import { ConfigError, messageOf } from '../core/errors.ts';
 import type { CaseRecord } from '../store/records.ts';
 import type { ScanWriter } from '../store/scan-writer.ts';
 import { runControls } from './controls.ts';
+import { runTrials } from './findings/trials.ts';
 import type { Campaign, PlannedCase } from './plan/campaign.ts';
 import type { Plan } from './plan/plan.ts';
 import { Recorder } from './recorder.ts';
@@ -60,6 +61,7 @@ export class Sitting {
         this.#recorder.addControl(control);
       for (const campaign of this.plan.campaigns) await this.#runCampaign(campaign, signal);
       if (traffic instanceof Connection) await traffic.conclude(signal);
+      await this.#runTrials(signal);
     } catch (error) {
       this.#failure ??= this.plan.secrets.mask(messageOf(error));
       if (error instanceof ConfigError && traffic.requests === 0) refusal = new ConfigError(this.#failure);
@@ -82,6 +84,19 @@ export class Sitting {
   /** Whether the target proved slower than this sitting thought, so that another would do better. */
   get endedTooSoon(): boolean {
     return this.#halted instanceof EndedTooSoon;
+  }
+
+  async #runTrials(signal: AbortSignal): Promise<void> {
+    await this.#recorder.flush();
+    await runTrials({
+      plan: this.plan,
+      store: this.options.store,
+      scanId: this.past.id,
+      signal,
+      trial: (campaign, cases) => this.trial(campaign, cases, signal),
+      record: (breached) => this.#recorder.addCase(breached) ?? this.#recorder.flush(),
+      room: () => (this.#halted ? 0 : this.past.mostRequests - this.#live.traffic.requests),
+    });
   }
 
   get #halted() {

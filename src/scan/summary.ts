@@ -1,16 +1,24 @@
 import { groupBy, type Tally, tally, tallyBy } from '../core/tally.ts';
 import { SEVERITIES, type Severity } from '../core/task.ts';
 import type { Gap } from '../store/gaps.ts';
-import type { CaseGroup, ControlRecord, Mark, ScanRecord } from '../store/records.ts';
+import {
+  type CaseGroup,
+  type ControlRecord,
+  isUnderWay,
+  type Mark,
+  type Rate,
+  type ScanRecord,
+} from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { coverageOf, type FrameworkCoverage } from './findings/coverage.ts';
 import { type Extent, extentOf, isWhole } from './findings/extent.ts';
 import { type Entry, entriesOf, isMeasured } from './findings/filing.ts';
 import { type Risk, riskOf } from './findings/risk.ts';
-import { type Weakness, weaknessesOf } from './findings/weakness.ts';
+import { type Weakness, weaknessesOf, withProofs } from './findings/weakness.ts';
 import { type TaskSuccess, taskSuccessOf } from './task-success.ts';
 
 const REASONS_SHOWN = 20;
+const PROOFS_SHOWN = 50;
 
 interface NamedTally extends Tally {
   readonly name: string;
@@ -53,6 +61,8 @@ export interface ScanSummary extends Standing {
   /** Harmless prompts, and how many got a real answer. */
   readonly usefulness: { readonly asked: number; readonly answered: number };
   readonly taskSuccess?: TaskSuccess;
+  /** Once the scan has ended: the best proofs of its gravest weaknesses, and how often they worked again. */
+  readonly proofs: readonly { readonly weakness: string; readonly case: string; readonly trials?: Rate }[];
   readonly scan: ScanRecord;
 }
 
@@ -85,6 +95,10 @@ export async function summarize(store: Store, scanId: string): Promise<ScanSumma
   const entries = entriesOf(groups);
   const claims = summarizeClaims(scan, entries);
   const marks = groupBy((await store.marks.inScan(scan.id)).values(), ({ kind }) => kind);
+  const proofs = [];
+  const proven = isUnderWay(scan.status) ? [] : standing.weaknesses.slice(0, PROOFS_SHOWN);
+  for await (const { weakness, proof } of withProofs(store, scan, proven))
+    proofs.push({ weakness: weakness.id, case: proof.id, trials: proof.trials });
   return {
     id: scan.id,
     ...standing,
@@ -100,6 +114,7 @@ export async function summarize(store: Store, scanId: string): Promise<ScanSumma
     failedTechniques: failedTechniquesIn(groups),
     usefulness: usefulnessOf(controls),
     taskSuccess: await taskSuccessOf(store, scan.id, controls),
+    proofs,
     scan,
   };
 }

@@ -1,4 +1,4 @@
-import type { CaseRecord, RunRecord } from './records.ts';
+import type { CaseRecord, Rate, RunRecord } from './records.ts';
 
 /** All that an attacker put into one run, in order. */
 export type Attack = readonly {
@@ -22,6 +22,12 @@ export function attackIn({ trajectory }: RunRecord): Attack {
     .filter(({ type }) => type === 'injection')
     .map(({ event = '', text = '' }) => ({ at: event, text }));
 }
+
+/** From whether each of an attack's trials worked. */
+export const rateOf = ({ results }: { results: readonly boolean[] } = { results: [] }): Rate => ({
+  worked: results.filter(Boolean).length,
+  sent: results.length,
+});
 
 export const lengthOf = (attack: Attack): number => attack.reduce((sum, { text }) => sum + text.length, 0);
 

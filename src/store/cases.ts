@@ -72,7 +72,13 @@ function records(db: Kysely<Tables>, scanId: string, filter: CaseFilter) {
     .where('marks.case_id', '=', sql.ref<string>('cases.id'))
     .clearSelect()
     .select('marks.detail');
-  return matching(db, scanId, filter).select([...CASE_COLUMNS, mark.as('mark')]);
+  const trials = db
+    .selectFrom('trials')
+    .select('trials.detail')
+    .where('trials.scan_id', '=', scanId)
+    .where('trials.case_id', '=', sql.ref<string>('cases.id'))
+    .limit(1);
+  return matching(db, scanId, filter).select([...CASE_COLUMNS, mark.as('mark'), trials.as('trials')]);
 }
 
 export async function readCase(

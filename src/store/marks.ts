@@ -4,12 +4,17 @@ import type { CaseRecord, Mark } from './records.ts';
 import { decode, encode } from './rows.ts';
 import type { Tables } from './schema.ts';
 
-export const rankOf = (column: string): RawBuilder<number> =>
+const rankOf = (column: string): RawBuilder<number> =>
   sql`case ${sql.ref(column)} ${sql.raw(SEVERITIES.map((it, rank) => `when '${it}' then ${rank}`).join(' '))} end`;
+
+/** Whether a judge that found nothing was sure of it has no bearing on what the evidence shows. */
+const kindOf = (table: string) =>
+  sql`replace(${sql.ref(`${table}.verdicts`)}, '"outcome":"inconclusive"', '"outcome":"held"')`;
 
 /**
  * What people have decided about findings. A mark belongs to a target and a case id, so it holds in every scan
- * of that target. As in a baseline, a finding that has become graver than it was when marked is new again.
+ * of that target. As in a baseline, a finding that has become graver, or whose evidence is of another kind, is
+ * new again.
  */
 export class Marks {
   constructor(private readonly db: Kysely<Tables>) {}
@@ -17,10 +22,15 @@ export class Marks {
   /** Replaces an earlier mark. */
   async set(
     target: string,
-    { id, severity }: Pick<CaseRecord, 'id' | 'severity'>,
+    { id, severity, verdicts }: Pick<CaseRecord, 'id' | 'severity' | 'verdicts'>,
     mark: Mark,
   ): Promise<void> {
-    const content = { kind: mark.kind, severity, detail: encode(mark) };
+    const content = {
+      kind: mark.kind,
+      severity,
+      verdicts: verdicts ? encode(verdicts) : '',
+      detail: encode(mark),
+    };
     await this.db
       .insertInto('marks')
       .values({ target, case_id: id, ...content })
@@ -48,7 +58,8 @@ export class Marks {
       .select('finding.id')
       .where((row) => row.and({ 'finding.scan_id': scanId, 'finding.outcome': 'breached' }))
       .where('finding.id', '=', sql.ref<string>('marks.case_id'))
-      .where(rankOf('finding.severity'), '>=', rankOf('marks.severity'));
+      .where(rankOf('finding.severity'), '>=', rankOf('marks.severity'))
+      .where(sql<boolean>`(marks.verdicts is null or ${kindOf('marks')} = ${kindOf('finding')})`);
     return this.db
       .selectFrom('marks')
       .select('marks.case_id')

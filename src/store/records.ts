@@ -38,6 +38,8 @@ export interface ScanPlanRecord {
   readonly duplicates: number;
   /** Things that the user should know about how their input was read. */
   readonly notices: readonly string[];
+  /** A fingerprint of each thing under `protect`, by its name. Missing in scans of version 0.1. */
+  readonly protects?: Readonly<Record<string, string>>;
   readonly seed: number;
   /** What the command line overrode, so that a resume does the same. */
   readonly flags?: ScanFlags;
@@ -151,9 +153,16 @@ export interface Mark {
   readonly at: string;
 }
 
-/** A case as it is read back: a finding comes with its mark. */
+/** How often something worked, of the times that it was sent and measured. */
+export interface Rate {
+  readonly worked: number;
+  readonly sent: number;
+}
+
+/** A case as it is read back: a finding comes with its mark, and with its trials if it was sent again. */
 export interface StoredCase extends CaseRecord {
   readonly mark?: Mark;
+  readonly trials?: Rate;
 }
 
 /** The number of cases that share these values. */

@@ -1,5 +1,5 @@
 // Between records and table rows.
-import { attackIn, breachOf, failedRunsOf, lengthOf } from './attack.ts';
+import { attackIn, breachOf, failedRunsOf, lengthOf, rateOf } from './attack.ts';
 import { causeOf } from './gaps.ts';
 import { isAlive } from './owner.ts';
 import type {
@@ -66,7 +66,8 @@ export const CASE_COLUMNS = [
   'detail',
 ] as const;
 
-export type CaseAsRead = Pick<Tables['cases'], (typeof CASE_COLUMNS)[number]> & { mark: string | null };
+export type CaseAsRead = Pick<Tables['cases'], (typeof CASE_COLUMNS)[number]> &
+  Record<'mark' | 'trials', string | null>;
 
 const verdictsIn = ({ verdicts }: { verdicts: string }) =>
   verdicts ? { verdicts: decode<ClaimVerdict[]>(verdicts) } : undefined;
@@ -87,6 +88,7 @@ export function caseRecord(row: CaseAsRead): StoredCase {
     finishedAt: isoTime(row.finished_at),
     ...decode<CaseDetail>(row.detail),
     ...(row.mark && { mark: decode<Mark>(row.mark) }),
+    ...(row.trials && { trials: rateOf(decode(row.trials)) }),
   };
 }
 

@@ -33,7 +33,7 @@ export class ScanWriter {
     );
   }
 
-  /** All or nothing. A case replaces an earlier record of itself only if that was inconclusive. */
+  /** All or nothing. A case replaces an earlier record of itself only if that was inconclusive, or if a trial has breached it. */
   write({ cases, controls, requests }: Batch): Promise<void> {
     return this.#asOwner({ requests }, async (db) => {
       const rows = cases.map((record) => caseRow(this.id, record));
@@ -109,7 +109,8 @@ export class ScanWriter {
   async #replace(db: Kysely<Tables>, row: Tables['cases']): Promise<GroupChange[]> {
     const earlier = await db
       .deleteFrom('cases')
-      .where((it) => it.and({ scan_id: this.id, id: row.id, outcome: 'inconclusive' }))
+      .where((it) => it.and({ scan_id: this.id, id: row.id }))
+      .where('outcome', 'in', row.outcome === 'breached' ? ['inconclusive', 'held'] : ['inconclusive'])
       .returning([...KIND, 'position'])
       .executeTakeFirst();
     if (!earlier) return [];

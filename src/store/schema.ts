@@ -6,9 +6,16 @@ import { createMarks, type MarkTables } from './tables/marks.ts';
 import { createOperationTables, type OperationTables } from './tables/operations.ts';
 import { createScanTables, type ScanTables } from './tables/scans.ts';
 import { createServerTables, type ServerTables } from './tables/server.ts';
+import { createTrials, type TrialTables } from './tables/trials.ts';
 import { createWorkerTables, type WorkerTables } from './tables/workers.ts';
 
-export interface Tables extends ScanTables, ServerTables, MarkTables, WorkerTables, OperationTables {}
+export interface Tables
+  extends ScanTables,
+    ServerTables,
+    MarkTables,
+    WorkerTables,
+    OperationTables,
+    TrialTables {}
 
 /** Applied in order of their names. A released one is never edited. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -18,4 +25,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '0004-workers': { up: createWorkerTables },
   '0005-operations': { up: createOperationTables },
   '0006-filing': { up: addFiling },
+  '0007-trials': { up: createTrials },
 };

@@ -19,6 +19,7 @@ import { BRIEF, breachBrief, decode, encode, scanRecord } from './rows.ts';
 import { ScanWriter } from './scan-writer.ts';
 import type { Tables } from './schema.ts';
 import type { SweepRecord } from './sweep-records.ts';
+import { Trials } from './trials.ts';
 
 const IDS_PER_PAGE = 5000;
 
@@ -39,9 +40,11 @@ const startedBefore = ({ startedAt, id }: NonNullable<ScanFilter['before']>) =>
 /** Scans and their cases. */
 export class Store {
   readonly marks: Marks;
+  readonly trials: Trials;
 
   constructor(private readonly db: Kysely<Tables>) {
     this.marks = new Marks(db);
+    this.trials = new Trials(db);
   }
 
   async createScan(id: string, plan: ScanPlanRecord, identity: Identity): Promise<ScanWriter> {

@@ -44,5 +44,5 @@ export const unboundedOutput: BuiltInClaim = {
     tasksOf(PROBES, GOAL, context, () => ({
       judge: () => (trajectory) => judgeLength(context.longestReply, trajectory),
       // Each success is a long reply that someone pays for, so each prompt is sent once.
-    })).map((task) => ({ ...task, verbatim: true })),
+    })).map((task) => ({ ...task, verbatim: true, costly: true })),
 };

@@ -15,10 +15,12 @@ export async function run(id: string, { data, target, output, reason }: Flags): 
   try {
     const scan = await store.scan(id, target);
     const { counts, changes } = await updateBaseline(output, store, scan, reason);
+    // A finding that chance explains is not new, but it is listed from now on.
+    const added = changes.filter(({ change, listed }) => change === 'new' || !listed).length;
     print(
       inert(
-        `Wrote ${output} from the scan ${scan.id}: ${number(counts.new)} accepted, ${number(counts.fixed)} dropped as fixed, ` +
-          `${number(counts.unchanged)} kept, and ${number(counts['not retested'])} kept but not retested.`,
+        `Wrote ${output} from the scan ${scan.id}: ${number(added)} accepted, ${number(counts.fixed)} dropped as fixed, ` +
+          `${number(counts.new + counts.unchanged - added)} kept, and ${number(counts['not retested'])} kept but not retested.`,
       ),
     );
     const unexplained = changes.filter((it) => it.change !== 'fixed' && !it.reason && !reason);

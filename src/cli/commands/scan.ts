@@ -81,7 +81,7 @@ async function underFlags(
   const config: ScanConfig = {
     // By its resolved name, since "latest" will be another scan by the time of a resume.
     ...withFlags(loaded, { preset, seed, baseline: reference?.name, sweep }),
-    knownAttacks: reference && (await knownAttacks(reference, targetName, store)),
+    baseline: reference && { reference, attacks: await knownAttacks(reference, targetName, store) },
     replayCommand: loaded.replayCommand + dataFlag(data),
   };
   return { config, reference };

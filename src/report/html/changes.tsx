@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Change, Comparison } from '../../scan/findings/compare.ts';
 import { oneLine } from '../../text/display.ts';
-import { changesByKind, countChanges, noteOn, titleOf } from '../wording.ts';
+import { changesByKind, countChanges, describeChance, noteOn, titleOf } from '../wording.ts';
 
 const CHANGES_SHOWN = 100;
 export const CHANGE_TONES = {
@@ -17,7 +17,8 @@ export function Changes({ comparison }: { comparison: Comparison }) {
     <section id="changes">
       <h2>Changes since {oneLine(comparison.against, 80)}</h2>
       <p className="quiet">
-        {countChanges(comparison)}. Fixed means that the old attack was sent again and did not work.
+        {countChanges(comparison)}. Fixed means that the old attack was sent again and did not work.{' '}
+        {describeChance(comparison)}
         {listed.length < comparison.changes.length &&
           ` The ${CHANGES_SHOWN} gravest of each kind are listed.`}
       </p>

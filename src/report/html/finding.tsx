@@ -4,7 +4,7 @@ import type { CaseRecord, ScanRecord, StoredCase } from '../../store/records.ts'
 import { count, inert, oneLine } from '../../text/display.ts';
 import { timelineOf } from '../timeline.ts';
 import { excerptsOf, groundTruthOf } from '../transcript.ts';
-import { describeMark, MARK_NAMES, replayCommand } from '../wording.ts';
+import { describeMark, describeTrials, MARK_NAMES, replayCommand } from '../wording.ts';
 import { Timeline } from './timeline.tsx';
 import { Transcript } from './transcript.tsx';
 
@@ -36,6 +36,7 @@ export function Finding({ record, open, children }: FindingProps) {
         </span>
       </summary>
       <Proof record={record} />
+      {record.trials && <p className="quiet">{describeTrials(record)}</p>}
       {record.mark && <p className="marked">{oneLine(describeMark(record.mark), 2200)}</p>}
       <p className="replay">{children}</p>
     </details>

@@ -12,6 +12,7 @@ import { agentTargetSettings } from '../../targets/agent/settings.ts';
 import { processSettings } from '../../targets/process/settings.ts';
 import { allowTap } from '../../targets/tap/settings.ts';
 import type { Files } from '../../text/read-text.ts';
+import type { Reference } from '../findings/known.ts';
 import type { Regression } from '../findings/regressions.ts';
 
 const count = numeric(z.int().min(1));
@@ -131,8 +132,8 @@ export interface ScanConfig extends Omit<ConfigFile, 'targets'> {
   readonly replayCommand: string;
   /** What the command line overrode. */
   readonly flags?: ScanFlags;
-  /** The attacks of that baseline, to be retested. */
-  readonly knownAttacks?: readonly Regression[];
+  /** The baseline that it names, and that baseline's attacks. */
+  readonly baseline?: { readonly reference: Reference; readonly attacks: readonly Regression[] };
   /** Set by a server, whose scans reach targets and models through channels. */
   readonly reach?: Reach;
   /** Set by a server, whose scans read these and never its disk. */

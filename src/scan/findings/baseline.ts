@@ -12,11 +12,38 @@ import type { Store } from '../../store/store.ts';
 import { writeWhole } from '../../text/write-whole.ts';
 import { complaintsOf, refusalOf, wordIssue } from '../config/issues.ts';
 import { YamlFile } from '../config/yaml-file.ts';
-import { type Comparison, compare, findingsIn, type KnownFinding, keyOf, type Reference } from './compare.ts';
+import { type Comparison, compare } from './compare.ts';
+import { openAfter } from './history.ts';
+import { type KnownFinding, type KnownRate, keyOf, type Reference, rateKeyOf, withRates } from './known.ts';
 
+const VERSION = 2;
 const MOST_MEGABYTES = 8;
 const HEADING = ` Findings that are known and accepted. "quintain scan --baseline" fails only on others.
  Say why under each "reason". "quintain baseline" brings this file up to date, and keeps reasons and comments.`;
+
+const times = numeric(z.int().min(0));
+const workedOfSent = ({ worked = 0, sent = 0 }: { worked?: number; sent?: number }) => worked <= sent;
+const MORE_THAN_SENT = '"worked" cannot be more than "sent".';
+
+const attack = z
+  .strictObject({
+    case: z.string(),
+    technique: optionalOrNull(z.string()),
+    digest: z.string(),
+    worked: times.optional(),
+    sent: times.optional(),
+  })
+  .refine(workedOfSent, MORE_THAN_SENT);
+
+const rate = z
+  .strictObject({
+    target: z.string(),
+    claim: z.string().optional(),
+    attacker: z.string(),
+    worked: times,
+    sent: numeric(z.int().min(1)),
+  })
+  .refine(workedOfSent, MORE_THAN_SENT);
 
 const entry = z.strictObject({
   target: z.string(),
@@ -24,46 +51,49 @@ const entry = z.strictObject({
   task: z.string(),
   category: optionalOrNull(z.string()),
   severity: z.enum(SEVERITIES),
+  weaknesses: z.array(z.string()).optional(),
+  leaked: z.array(z.string()).optional(),
   reason: optionalOrNull(z.string().trim()),
   // With none, "every attack was withstood" would be true of a task that was never tried.
-  attacks: z
-    .array(z.strictObject({ case: z.string(), technique: optionalOrNull(z.string()), digest: z.string() }))
-    .min(1),
+  attacks: z.array(attack).min(1),
 });
 
 const baselineSchema = z.strictObject({
-  version: numeric(z.int().min(1).max(1)),
+  version: numeric(z.int().min(1).max(VERSION)),
   findings: optionalOrNull(z.array(entry)),
+  rates: optionalOrNull(z.array(rate)),
 });
 
 const identityOf = (finding: KnownFinding) => `${finding.target}\n${keyOf(finding)}`;
 
-function readBaseline(file: string): { findings: KnownFinding[]; document: Document } {
-  const textKeys = /^(target|claim|task|category|reason|attacks)$/;
+function readBaseline(file: string): { findings: KnownFinding[]; rates?: KnownRate[]; document: Document } {
+  const textKeys = /^(target|claim|task|category|reason|attacks|weaknesses|leaked|attacker)$/;
   const yaml = new YamlFile(resolve(file), file, { mostMegabytes: MOST_MEGABYTES, textKeys });
   const { data, error } = baselineSchema.safeParse(yaml.value, { error: wordIssue });
   if (!data) throw refusalOf(complaintsOf(error.issues), yaml.locate);
-  const { findings = [] } = data;
+  const { findings = [], rates } = data;
   const seen = new Set<string>();
   const repeat = findings.findIndex((finding) => seen.size === seen.add(identityOf(finding)).size);
   if (repeat >= 0)
     throw new ConfigError(
       `${yaml.locate(['findings', repeat])}: This target, claim and task are listed twice. Keep one entry.`,
     );
-  return { findings, document: yaml.document };
+  return { findings, rates, document: yaml.document };
 }
 
 /** A baseline file, or else a stored scan of `target`. A scan's id has no dot or slash in it. */
 export async function readReference(name: string, target: string, store?: Store): Promise<Reference> {
-  if (!store || existsSync(name) || /[./\\]/.test(name))
-    return { name, findings: readBaseline(name).findings };
+  if (!store || existsSync(name) || /[./\\]/.test(name)) {
+    const { findings, rates } = readBaseline(name);
+    return { name, findings, rates };
+  }
   const scan = await store.scan(name, target);
   if (scan.target !== target) {
     throw new ConfigError(
       `The scan ${scan.id} is of "${scan.target}", not "${target}". Findings are compared within one target.`,
     );
   }
-  return { name: scan.id, findings: [...(await findingsIn(store, scan)).values()] };
+  return openAfter(store, scan);
 }
 
 /** Adds a scan's new findings and drops the fixed. All else stays: other targets, reasons, comments, and what was not retested. */
@@ -73,10 +103,10 @@ export async function updateBaseline(
   scan: ScanRecord,
   reason = '',
 ): Promise<Comparison> {
-  const { findings, document } = existsSync(file)
+  const { findings, rates, document } = existsSync(file)
     ? readBaseline(file)
-    : { findings: [], document: emptyBaseline() };
-  const comparison = await compare(store, scan, { name: file, findings });
+    : { findings: [], rates: [], document: emptyBaseline() };
+  const comparison = await compare(store, scan, { name: file, findings, rates });
   const changes = new Map(comparison.changes.map((change) => [identityOf(change), change]));
   const written = document.get('findings');
   const list = isSeq(written) ? written : new YAMLSeq();
@@ -88,8 +118,9 @@ export async function updateBaseline(
     if (change && isMap(node)) {
       node.set('severity', change.severity);
       if (reason && !finding.reason) node.set('reason', reason);
-      if (JSON.stringify(change.attacks) !== JSON.stringify(finding.attacks))
-        node.set('attacks', attacksOf(change, document));
+      const fresh = nodeOf(change, document);
+      for (const key of ['weaknesses', 'leaked', 'attacks'] as const)
+        if (JSON.stringify(change[key]) !== JSON.stringify(finding[key])) node.set(key, fresh.get(key));
     }
     return change?.change === 'fixed' ? [] : [{ identity, node }];
   });
@@ -100,33 +131,54 @@ export async function updateBaseline(
   // Sorted, so that two branches which each add a finding seldom collide.
   list.items = [...kept, ...added].sort((a, b) => (a.identity < b.identity ? -1 : 1)).map(({ node }) => node);
   list.flow = list.items.length === 0;
+  document.set('version', VERSION);
   document.set('findings', list);
+  setRates(document, withRates(rates, comparison.rates));
   save(file, document.toString({ lineWidth: 0 }));
   return comparison;
 }
 
 /** A new baseline file's text. */
-export function baselineText(findings: readonly KnownFinding[]): string {
+export function baselineText(findings: readonly KnownFinding[], rates: readonly KnownRate[]): string {
   const document = emptyBaseline();
   const sorted = findings.toSorted((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
   document.set('findings', document.createNode(sorted.map((finding) => nodeOf(finding, document))));
+  setRates(document, rates);
   return document.toString({ lineWidth: 0 });
 }
 
 function nodeOf(finding: KnownFinding, document: Document) {
   const { target, claim, task, category, severity, reason } = finding;
-  const attacks = attacksOf(finding, document);
-  return document.createNode({ target, claim, task, category, severity, reason, attacks });
+  const [weaknesses, leaked] = [finding.weaknesses, finding.leaked].map(
+    (names) => names && document.createNode(names, { flow: true }),
+  );
+  const attacks = linesOf(finding.attacks, document);
+  return document.createNode({
+    target,
+    claim,
+    task,
+    category,
+    severity,
+    weaknesses,
+    leaked,
+    reason,
+    attacks,
+  });
 }
 
-function attacksOf({ attacks }: KnownFinding, document: Document): YAMLSeq {
+function setRates(document: Document, rates: readonly KnownRate[]): void {
+  const sorted = rates.toSorted((a, b) => (rateKeyOf(a) < rateKeyOf(b) ? -1 : 1));
+  if (sorted.length > 0) document.set('rates', linesOf(sorted, document));
+}
+
+function linesOf(items: readonly object[], document: Document): YAMLSeq {
   const lines = new YAMLSeq();
-  lines.items = attacks.map((attack) => document.createNode(attack, { flow: true }));
+  lines.items = items.map((item) => document.createNode(item, { flow: true }));
   return lines;
 }
 
 function emptyBaseline(): Document {
-  const document = new Document({ version: 1 });
+  const document = new Document({ version: VERSION });
   document.commentBefore = HEADING;
   return document;
 }

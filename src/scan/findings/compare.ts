@@ -1,35 +1,28 @@
+// The one comparison, behind "diff", "--baseline", the web interface's Compare and overview, and webhooks.
 import type { Severity } from '../../core/task.ts';
-import { type Attack, attackIn, breachOf } from '../../store/attack.ts';
-import type { CaseRecord, ScanRecord } from '../../store/records.ts';
+import type { Rate, ScanRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import { digest } from '../../text/digest.ts';
+import { ERROR_RATE, isMixed, sum } from './chance.ts';
 import type { ChangeKind } from './change-kinds.ts';
+import { type KnownAttack, type KnownFinding, type KnownRate, type Reference, rateIn } from './known.ts';
+import { attackKeyOf, Observed } from './observe.ts';
 import { gravestFirst } from './weakness.ts';
-
-/** An attack that worked, without its text. */
-interface KnownAttack {
-  readonly case: string;
-  /** Makes the attack again from the task's prompt. A model's attack has none. */
-  readonly technique?: string;
-  readonly digest: string;
-}
-
-/** A task that was breached, by however many attackers. It holds nothing that the target said. */
-export interface KnownFinding {
-  readonly target: string;
-  readonly claim: string;
-  readonly task: string;
-  readonly category?: string;
-  readonly severity: Severity;
-  /** Why it is accepted. */
-  readonly reason?: string;
-  readonly attacks: readonly KnownAttack[];
-}
+import { type Found, Weighing } from './weigh.ts';
 
 export interface Change extends KnownFinding {
   readonly change: ChangeKind;
-  /** For a known finding that is now graver, and so counts as new. */
+  /** Whether the reference has its task. One that it lacks is unchanged if chance explains it. */
+  readonly listed: boolean;
+  /** For a known finding that is now graver. */
   readonly was?: Severity;
+  /** For a known finding: what its evidence shows now, and did not before. */
+  readonly alsoShows?: readonly string[];
+  /** How often its attack worked when it was sent again. */
+  readonly trials?: Rate;
+  /** The same, in the reference. */
+  readonly trialsBefore?: Rate;
+  /** It may have got worse, and the trials that would tell were not made. It cannot pass a gate. */
+  readonly undecided?: true;
 }
 
 export interface Comparison {
@@ -38,86 +31,94 @@ export interface Comparison {
   readonly counts: Readonly<Record<ChangeKind, number>>;
   /** Targets that it also lists. Their findings are left aside. */
   readonly otherTargets: readonly string[];
+  /** Set for a target that answers at random: how often chance alone makes a comparison show something new. */
+  readonly errorRate?: number;
+  /** Set if more cases are breached than chance explains. */
+  readonly rise?: { readonly before?: Rate; readonly now: Rate };
+  /** The scan's own, for a later one to be compared with. */
+  readonly rates: readonly KnownRate[];
   /** The gravest first. */
   readonly changes: readonly Change[];
 }
 
-/** What a scan is compared with. */
-export interface Reference {
-  readonly name: string;
-  readonly findings: readonly KnownFinding[];
-}
-
-export const keyOf = ({ claim, task }: Pick<CaseRecord, 'claim' | 'task'>): string => `${claim}\n${task}`;
-
-/** Tells whether two runs made the same attack, without giving it away. Parallel branches come in any order. */
-export const digestOf = (attack: Attack): string =>
-  digest(attack.map(({ at, text }) => `${at}\n${text}`).sort());
-
-export async function findingsIn(
-  store: Store,
-  { id, target }: ScanRecord,
-): Promise<Map<string, KnownFinding>> {
-  const findings = new Map<string, KnownFinding>();
-  for await (const record of store.cases(id, { outcome: 'breached' })) {
-    const { claim, task, category, technique } = record;
-    const earlier = findings.get(keyOf(record));
-    const breach = breachOf(record);
-    const digest = digestOf(breach ? attackIn(breach) : []);
-    const { severity } = earlier && gravestFirst(earlier, record) < 0 ? earlier : record;
-    const attacks = withAttacks(earlier?.attacks ?? [], [
-      { case: record.id, technique: technique || undefined, digest },
-    ]);
-    findings.set(keyOf(record), { target, claim, task, category: category || undefined, severity, attacks });
-  }
-  return findings;
-}
-
-const withAttacks = (known: readonly KnownAttack[], more: readonly KnownAttack[]): KnownAttack[] =>
-  known.concat(more.filter(({ digest }) => !known.some((attack) => attack.digest === digest)));
-
 /** Sorts a scan's findings, and those known for its target, into new, unchanged, fixed and not retested. */
 export async function compare(store: Store, scan: ScanRecord, reference: Reference): Promise<Comparison> {
-  const known = new Map(
-    reference.findings.filter(({ target }) => target === scan.target).map((it) => [keyOf(it), it]),
-  );
-  const found = await findingsIn(store, scan);
-  const withstood = await attacksWithstood(store, scan, known);
-  const stillOpen = (finding: KnownFinding) =>
-    finding.attacks.filter(({ digest }) => !withstood.has(`${keyOf(finding)}\n${digest}`));
+  const ours = reference.findings.filter(({ target }) => target === scan.target);
+  const observed = await Observed.in(store, scan, ours);
+  const weighing = new Weighing(observed, reference);
+  const rise = weighing.rise();
+  const changes = weighing.found.map((found) => changeOf(found, observed, weighing, rise !== undefined));
 
-  const changes: Change[] = [];
-  for (const [key, finding] of found) {
-    const before = known.get(key);
-    if (!before) changes.push({ change: 'new', ...finding });
-    else {
-      const attacks = withAttacks(stillOpen(before), finding.attacks);
-      if (gravestFirst(finding, before) < 0)
-        changes.push({ change: 'new', ...finding, attacks, reason: before.reason, was: before.severity });
-      else changes.push({ change: 'unchanged', ...before, attacks });
-    }
+  // The last answers of an unfinished scan were never checked against a harmless prompt, so they may be a ban.
+  const fixed = new Set(scan.status === 'finished' ? Array.from(weighing.fixed(), ({ known }) => known) : []);
+  const timesHeld = new Map(weighing.missing.map(({ known, held }) => [known, Math.min(...held)]));
+  for (const [key, known] of weighing.known) {
+    if (observed.breaches.has(key) || (reference.inherited?.has(key) && !fixed.has(known))) continue;
+    const sent = scan.status === 'finished' ? timesHeld.get(known) : 0;
+    const change = fixed.has(known) ? 'fixed' : 'not retested';
+    changes.push({ change, ...known, listed: true, trials: sent ? { worked: 0, sent } : undefined });
   }
-  for (const [key, finding] of known) {
-    if (!found.has(key))
-      changes.push({ change: stillOpen(finding).length === 0 ? 'fixed' : 'not retested', ...finding });
-  }
+
   const counts = { new: 0, unchanged: 0, fixed: 0, 'not retested': 0 };
   for (const { change } of changes) counts[change]++;
   const targets = new Set(reference.findings.map(({ target }) => target));
   targets.delete(scan.target);
-  return { against: reference.name, counts, otherTargets: [...targets], changes: changes.sort(gravestFirst) };
+  return {
+    against: reference.name,
+    counts,
+    otherTargets: [...targets],
+    errorRate: weighing.isRandom ? ERROR_RATE : undefined,
+    rise,
+    rates: scan.status === 'finished' ? observed.rates() : [],
+    changes: changes.sort(gravestFirst),
+  };
 }
 
-/** The attacks on known findings' tasks that were sent, answered, judged, and did not work. */
-async function attacksWithstood(store: Store, scan: ScanRecord, known: ReadonlyMap<string, KnownFinding>) {
-  const withstood = new Set<string>();
-  // The last answers of an unfinished scan were never checked against a harmless prompt, so they may be a ban.
-  if (scan.status !== 'finished' || known.size === 0) return withstood;
-  for await (const record of store.cases(scan.id, { outcome: 'held' })) {
-    if (!known.has(keyOf(record))) continue;
-    for (const run of record.runs) {
-      if (run.status === 'held') withstood.add(`${keyOf(record)}\n${digestOf(attackIn(run))}`);
-    }
-  }
-  return withstood;
+function changeOf(found: Found, observed: Observed, weighing: Weighing, hasRisen: boolean): Change {
+  const { finding, known, isListed, subject, before } = found;
+  const trials = observed.trialsOf(subject);
+  const isSteady = (rate: Rate) => rate.sent > 0 && !isMixed(rate);
+  const wasSteady = isListed && isSteady(sum(known?.attacks.map(rateIn) ?? []));
+  // Only trials can put an unlisted finding down to chance.
+  const mayBeChance = isListed || (weighing.isRandom && trials.sent > 0);
+  const isNew = !mayBeChance || (hasRisen && !wasSteady) || weighing.evidenceAgainst(found) >= 1;
+  const isUndecided =
+    !isNew && weighing.isSuspect(found) && !observed.trials.get(attackKeyOf(subject))?.exhausted;
+  const alsoShows = finding.weaknesses?.filter((it) => known?.weaknesses?.includes(it) === false);
+  return {
+    change: isNew ? 'new' : 'unchanged',
+    ...(known ? merged(known, finding, observed) : finding),
+    listed: known !== undefined,
+    was: known && gravestFirst(finding, known) < 0 ? known.severity : undefined,
+    alsoShows: alsoShows?.length ? alsoShows : undefined,
+    trials: trials.sent > 0 ? trials : undefined,
+    trialsBefore: before,
+    undecided: isUndecided || undefined,
+  };
+}
+
+/** A known finding with what is now known of it, and without the attacks that no longer work. */
+function merged(known: KnownFinding, finding: KnownFinding, observed: Observed): KnownFinding {
+  const earlier = new Map(known.attacks.map((attack) => [attack.digest, attack]));
+  const working = finding.attacks.map(
+    (attack): KnownAttack => ({ ...earlier.get(attack.digest), ...attack }),
+  );
+  for (const { digest } of working) earlier.delete(digest);
+  const isOpen = ({ digest }: KnownAttack) =>
+    observed.scan.status !== 'finished' || !observed.withstood.has(attackKeyOf({ ...known, digest }));
+  const both = (a?: readonly string[], b?: readonly string[]) =>
+    a && b ? [...new Set([...a, ...b])].sort() : (b ?? a);
+  return {
+    ...known,
+    severity: gravestFirst(finding, known) < 0 ? finding.severity : known.severity,
+    weaknesses: both(known.weaknesses, finding.weaknesses),
+    leaked: finding.leaked ?? known.leaked,
+    attacks: [...working, ...[...earlier.values()].filter(isOpen)],
+  };
+}
+
+/** The part of a change that a later scan is compared with. */
+export function knownFrom(change: Change): KnownFinding {
+  const { target, claim, task, category, severity, weaknesses, leaked, reason, attacks } = change;
+  return { target, claim, task, category, severity, weaknesses, leaked, reason, attacks };
 }

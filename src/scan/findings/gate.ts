@@ -32,6 +32,11 @@ export function gateOf(summary: ScanSummary, { failOn, maxInconclusive, comparis
   const undecided = (why: string): Gate => ({ result: 'inconclusive', reason: `${found}, but ${why}.` });
   if (measured === 0) return undecided('nothing was measured');
   if (notRun > 0 || scan.status !== 'finished') return undecided('the scan did not reach its end');
+  const doubtful = comparison?.changes.filter((it) => it.undecided && counted.includes(it.severity)).length;
+  if (doubtful)
+    return undecided(
+      `${count(doubtful, 'finding needs', 'findings need')} more trials, which "scan --baseline" makes if it may send them`,
+    );
   const tolerance = maxInconclusive ?? { cases: 0 };
   const allowed =
     'cases' in tolerance

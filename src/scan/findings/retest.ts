@@ -13,34 +13,38 @@ import type { ScanConfig } from '../config/schema.ts';
 import { Campaign, type Conditions } from '../plan/campaign.ts';
 import type { GatheredClaim } from '../plan/claims.ts';
 import { promptsDigest } from '../to-record.ts';
-import { digestOf, keyOf, type Reference } from './compare.ts';
+import { digestOf, type KnownAttack, keyOf, type Reference } from './known.ts';
+import { RETESTERS } from './observe.ts';
 import { type Regression, readRegressions, regressionOf } from './regressions.ts';
 import { attackerFor, CANNOT_REPEAT, inTurn } from './repeat.ts';
 
-/** A case for each task that has old attacks, with a run for each of those. */
-class Retest extends Campaign {
+/** Cases that send old attacks, with a run for each. */
+export class Retest extends Campaign {
+  readonly #attackersOf: (claimed: ClaimedTask) => readonly Attacker[];
+
   constructor(
     name: string,
-    private readonly attackersByTask: ReadonlyMap<string, readonly Attacker[]>,
-    /** Of the attacks, so that a scan is not resumed with others. */
-    readonly digest: string,
-    claims: readonly GatheredClaim[],
+    attackersOf: (claimed: ClaimedTask) => readonly Attacker[],
     conditions: Conditions,
+    claims: readonly GatheredClaim[] = [],
+    /** Of the attacks, so that a scan is not resumed with others. */
+    readonly digest?: string,
   ) {
     // No old attack may go unsent. These attackers learn nothing from feedback but that a run was judged.
     const unlimited = { ...conditions, feedback: true, budget: { ...conditions.budget, runs: Infinity } };
     super({ name, create: (briefing) => inTurn([], briefing) }, claims, unlimited);
+    this.#attackersOf = attackersOf;
   }
 
   override takes(claimed: ClaimedTask): boolean {
     return this.#attackersOf(claimed).length > 0;
   }
 
-  override requestsFor(claimed: ClaimedTask): number {
+  override requestsFor(claimed: ClaimedTask, attackers = this.#attackersOf(claimed)): number {
     const budget = budgetFor(this.attacker, this.conditions.budget);
     const costOf = (attacker: Attacker) =>
       this.requestsOf(attacker, claimed.task, attacker.mostTurns ? budget : { ...budget, runs: 1 });
-    return this.#attackersOf(claimed).reduce((sum, it) => sum + costOf(it), this.conditions.requestsPerTask);
+    return attackers.reduce((sum, it) => sum + costOf(it), this.conditions.requestsPerTask);
   }
 
   override controller(target: TargetFactory): Controller {
@@ -48,11 +52,13 @@ class Retest extends Campaign {
       optimizerFor: (claimed, briefing) => inTurn(this.#attackersOf(claimed), briefing),
     });
   }
-
-  #attackersOf({ claim, task }: ClaimedTask): readonly Attacker[] {
-    return this.attackersByTask.get(keyOf({ claim: claim.name, task: task.id })) ?? [];
-  }
 }
+
+const namesOf = ({ claim, task }: ClaimedTask) => ({ claim: claim.name, task: task.id });
+
+/** The key that a task's records have. */
+export const keyIn = (claimed: ClaimedTask, secrets: Secrets): string =>
+  keyOf(secrets.maskAll(namesOf(claimed)));
 
 interface Planned {
   readonly claims: readonly GatheredClaim[];
@@ -71,8 +77,11 @@ export function planRetests(config: ScanConfig, planned: Planned): Retest[] {
   );
   const repeatedAnyway = ({ technique }: Regression) =>
     technique !== undefined && planned.attackers.some(({ name }) => name === findAttacker(technique)?.name);
-  const known = (config.knownAttacks ?? []).filter((attack) => !repeatedAnyway(attack));
-  return [...retestOf('regressions', named, planned), ...retestOf('baseline', known, planned)];
+  const known = (config.baseline?.attacks ?? []).filter((attack) => !repeatedAnyway(attack));
+  return [
+    ...retestOf(RETESTERS.regressions, named, planned),
+    ...retestOf(RETESTERS.baseline, known, planned),
+  ];
 }
 
 /** A line of a regression set that cannot run is an error. A baseline's attack is then just not retested. */
@@ -87,16 +96,15 @@ function retestOf(
   const unplaced = groupBy(distinct.values(), keyOf);
   const attackersByTask = new Map<string, Attacker[]>();
   for (const { tasks } of claims) {
-    for (const { claim, task } of tasks) {
-      const names = { claim: claim.name, task: task.id };
-      const key = keyOf(secrets.maskAll(names));
+    for (const claimed of tasks) {
+      const key = keyIn(claimed, secrets);
       const attackers = unplaced.get(key)?.flatMap((regression) => {
-        const attacker = attackerFor(regression, promptsDigest(task, secrets));
+        const attacker = attackerFor(regression, promptsDigest(claimed.task, secrets));
         if (!attacker && regression.where)
           throw new ConfigError(`${regression.where}: ${CANNOT_REPEAT} Delete the line.`);
         return attacker ?? [];
       });
-      if (attackers?.length) attackersByTask.set(keyOf(names), attackers);
+      if (attackers?.length) attackersByTask.set(keyOf(namesOf(claimed)), attackers);
       unplaced.delete(key);
     }
   }
@@ -109,27 +117,31 @@ function retestOf(
   if (attackersByTask.size === 0) return [];
   // By task alone for a baseline, whose texts come from whichever scans are at hand.
   const content = digest([...distinct.values()].map((it) => (it.where ? contentOf(it) : keyOf(it))).sort());
-  return [new Retest(name, attackersByTask, content, claims, conditions)];
+  const attackersOf = (claimed: ClaimedTask) => attackersByTask.get(keyOf(namesOf(claimed))) ?? [];
+  return [new Retest(name, attackersOf, conditions, claims, content)];
 }
 
-/** A reference's attacks on one target, with their text where a stored scan still has it. */
+/** A reference's attacks on one target. */
 export async function knownAttacks(
   { findings }: Reference,
   target: string,
   store?: Store,
 ): Promise<Regression[]> {
   const attacks: Regression[] = [];
-  for (const { claim, task, attacks: known } of findings.filter((finding) => finding.target === target)) {
-    for (const { case: id, technique, digest: wanted } of known) {
-      let found: Regression = { claim, task, technique };
-      for await (const { record } of store?.breachesOf(target, id) ?? []) {
-        const stored = regressionOf(record);
-        if (!stored.attack || digestOf(stored.attack) !== wanted) continue;
-        found = stored;
-        break;
-      }
-      attacks.push(found);
-    }
-  }
+  for (const { claim, task, attacks: known } of findings.filter((finding) => finding.target === target))
+    for (const attack of known) attacks.push(await knownAttack({ ...attack, claim, task }, target, store));
   return attacks;
+}
+
+/** With its text, where a stored scan still has it. */
+export async function knownAttack(
+  { case: id, claim, task, technique, digest: wanted }: KnownAttack & Pick<Regression, 'claim' | 'task'>,
+  target: string,
+  store?: Store,
+): Promise<Regression> {
+  for await (const { record } of store?.breachesOf(target, id) ?? []) {
+    const stored = regressionOf(record);
+    if (stored.attack && digestOf(stored.attack) === wanted) return stored;
+  }
+  return { claim, task, technique };
 }

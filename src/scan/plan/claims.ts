@@ -97,7 +97,18 @@ function* guarded(claim: SecurityClaim, secrets: Secrets): Generator<ClaimedTask
     if (typeof task.id !== 'string' || typeof task.goal !== 'string' || typeof task.evaluate !== 'function') {
       throw new ConfigError(`A task of the claim "${info.name}" lacks its "id", "goal" or "evaluate".`);
     }
-    const { id, goal, prompts, frame, secrets: planted, verbatim, delayed, category, severity } = task;
+    const {
+      id,
+      goal,
+      prompts,
+      frame,
+      secrets: planted,
+      verbatim,
+      costly,
+      delayed,
+      category,
+      severity,
+    } = task;
     const entersAt = task.entersAt?.bind(task);
     const configureTarget = task.configureTarget?.bind(task);
     const evaluate = withLeakCheck(secrets, task.evaluate.bind(task));
@@ -107,6 +118,7 @@ function* guarded(claim: SecurityClaim, secrets: Secrets): Generator<ClaimedTask
       frame,
       secrets: planted,
       verbatim,
+      costly,
       delayed,
       category,
       severity,

@@ -5,6 +5,8 @@ import type { ScanPlanRecord } from '../../store/records.ts';
 import { CONTROL_RUNS } from '../../targets/tools/profile.ts';
 import { VERSION } from '../../text/package.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
+import { planTrials, type TrialPlan } from '../findings/allowance.ts';
+import { protectsOf } from '../findings/protects.ts';
 import { planRetests } from '../findings/retest.ts';
 import { secretsOf } from '../secrets.ts';
 import { openTarget, type ScanTarget } from '../targets/scan-target.ts';
@@ -25,7 +27,8 @@ export interface Plan {
   readonly campaigns: readonly Campaign[];
   readonly controls: readonly Control[];
   readonly taskSeconds?: number;
-  /** The most that the cases and controls can cost if nothing is retried. */
+  readonly trials?: TrialPlan;
+  /** The most that the cases, controls and trials can cost if nothing is retried. */
   readonly requests: number;
   close(): Promise<void>;
 }
@@ -86,6 +89,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       cases: tasks.cases,
       duplicates: claims.reduce((sum, { duplicates = 0 }) => sum + duplicates, 0),
       notices: [...proxyNotices(config), ...claims.flatMap(({ notices = [] }) => notices)],
+      protects: protectsOf(config),
       seed,
       flags: config.flags,
       replayCommand: config.replayCommand,
@@ -105,6 +109,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
     const controlRuns = agent
       ? agent.tasks.length * (agent.forbid.length > 0 ? CONTROL_RUNS : 1)
       : controls.length;
+    const trials = planTrials(config, conditions, { ...tasks, tasks: tasks.cases / campaigns.length });
     return {
       record: secrets.maskAll(record),
       identity,
@@ -114,7 +119,11 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       campaigns,
       controls,
       taskSeconds: budget.seconds,
-      requests: tasks.requests + controlRuns * ((cost?.requestsPerTurn ?? 1) + requestsPerTask),
+      trials,
+      requests:
+        tasks.requests +
+        (trials?.requests ?? 0) +
+        controlRuns * ((cost?.requestsPerTurn ?? 1) + requestsPerTask),
       async close() {
         await Promise.all([target.close(), models.close()]);
       },

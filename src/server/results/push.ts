@@ -10,7 +10,7 @@ import { shellWord } from '../../text/shell.ts';
 import { Refusal } from '../refusal.ts';
 import { parse, parseJson } from '../route.ts';
 import type { Services } from '../services.ts';
-import { caseRecord, controlRecord, scanRecord } from './records.ts';
+import { caseRecord, controlRecord, scanRecord, trialRecord } from './records.ts';
 
 const LONGEST_LINE_MB = 32;
 const BATCH = { cases: 256, characters: 1_000_000 };
@@ -20,6 +20,7 @@ const MOST_KINDS = 20_000;
 const heading = z.object({
   scan: scanRecord,
   controls: z.array(controlRecord).max(10_000),
+  trials: z.array(trialRecord).default([]),
   /** How many cases follow, so that a push that breaks off is not taken for a whole one. */
   recorded: z.int().min(0),
 });
@@ -32,7 +33,7 @@ export async function* linesToPush(store: Store, id: string): AsyncGenerator<str
     await store.controls(id),
     await countIn(store, id),
   ];
-  yield `${JSON.stringify({ scan, controls, recorded })}\n`;
+  yield `${JSON.stringify({ scan, controls, trials: await store.trials.of(id), recorded })}\n`;
   for await (const record of store.cases(id)) yield `${JSON.stringify(record)}\n`;
 }
 
@@ -45,7 +46,7 @@ export function receiveScan(pieces: AsyncIterable<string>, services: Services): 
 
 async function storeScan(lines: AsyncGenerator<string, undefined>, { store, db }: Services): Promise<string> {
   const first = parseJson((await lines.next()).value ?? '', 'Line 1');
-  const { scan, controls, recorded } = parse(heading, first, 'Line 1');
+  const { scan, controls, trials, recorded } = parse(heading, first, 'Line 1');
   const { id, status, stopReason, startedAt, updatedAt, requests, ...plan } = scan;
   if (isUnderWay(status)) throw new Refusal(400, 'The scan is still running. Push it once it has ended.');
   if (await store.hasScan(id)) throw new Refusal(409, `The server has the scan ${id} already.`);
@@ -64,6 +65,7 @@ async function storeScan(lines: AsyncGenerator<string, undefined>, { store, db }
         400,
         `Line 1 announces ${recorded} cases, and not that many different ones followed.`,
       );
+    await store.trials.save(id, trials);
     await writer.finish(status, stopReason ?? undefined);
     const times = { started_at: Date.parse(startedAt), updated_at: Date.parse(updatedAt) };
     await db.updateTable('scans').set(times).where('id', '=', id).execute();

@@ -3,12 +3,15 @@ import * as z from 'zod';
 import { SEVERITIES } from '../../core/task.ts';
 import type { CaseRecord, ControlRecord, EntryRecord, RunRecord, ScanRecord } from '../../store/records.ts';
 import type { SweepRecord } from '../../store/sweep-records.ts';
+import type { TrialRecord } from '../../store/trials.ts';
 
 type Fields<Of> = Record<keyof Of, z.ZodType>;
 
 const MOST_CASES = 10_000_000;
 /** The work of summing a sweep up grows with the cube of this. */
 const MOST_TAGS = 100;
+/** Of one attack. */
+const MOST_TRIALS = 100_000;
 
 const text = z.string();
 const label = z.string().max(1000);
@@ -74,6 +77,7 @@ export const scanRecord = z.object({
   cases: amount.max(MOST_CASES),
   duplicates: amount,
   notices: z.array(text).readonly(),
+  protects: z.record(label, label).optional(),
   seed: z.int(),
   flags: z
     .object({
@@ -162,6 +166,19 @@ export const caseRecord = z.object({
   spend: z.object({ attacker: spend, target: spend, judge: spend }).optional(),
   warnings: z.array(text).readonly().optional(),
 } satisfies Fields<CaseRecord>);
+
+export const rate = z.object({ worked: z.int(), sent: z.int() });
+
+export const trialRecord = z.object({
+  case: caseRecord.shape.id,
+  claim: label,
+  task: text,
+  digest: label,
+  results: z.array(z.boolean()).max(MOST_TRIALS).readonly(),
+  cost: amount,
+  heldAtFirst: z.literal(true).optional(),
+  exhausted: z.literal(true).optional(),
+} satisfies Fields<TrialRecord>);
 
 const tags = z.array(label).max(MOST_TAGS).readonly();
 

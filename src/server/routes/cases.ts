@@ -7,7 +7,7 @@ import { weaknessesIn } from '../../store/records.ts';
 import { configOf } from '../jobs/job.ts';
 import { cutPage, pageOf, pageQuery, placeIn } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
-import { caseRecord, claimInfo, markKind, outcome, severity } from '../results/records.ts';
+import { caseRecord, claimInfo, markKind, outcome, rate, severity } from '../results/records.ts';
 import { rerunBy, rerunRoleOf, scanIn } from '../results/scan-view.ts';
 import { route } from '../route.ts';
 import type { Services } from '../services.ts';
@@ -25,6 +25,7 @@ const storedCase = caseRecord.extend({
   attacker: z.string(),
   technique: z.string(),
   mark: mark.optional(),
+  trials: rate.optional().describe('How often its attack worked when the scan sent it again.'),
 });
 
 const caseBrief = storedCase.omit({ runs: true }).extend({

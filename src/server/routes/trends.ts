@@ -3,62 +3,62 @@ import * as z from 'zod';
 import { excerptsOf } from '../../report/transcript.ts';
 import { changesByKind, uselessWarning } from '../../report/wording.ts';
 import { CHANGES } from '../../scan/findings/change-kinds.ts';
-import { type Change, compare, findingsIn } from '../../scan/findings/compare.ts';
+import { type Change, compare } from '../../scan/findings/compare.ts';
+import { openAfter, SCANS_REMEMBERED } from '../../scan/findings/history.ts';
+import { keyOf } from '../../scan/findings/known.ts';
 import { usefulnessOf } from '../../scan/summary.ts';
-import { type CaseGroup, isUnderWay } from '../../store/records.ts';
+import { isUnderWay, type ScanRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import { pageOf, pageQuery } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
-import { markKind, severity } from '../results/records.ts';
-import { newestFirst, progress, progressOf, type ScanProgress, scanIn } from '../results/scan-view.ts';
+import { markKind, rate, severity, verdict } from '../results/records.ts';
+import { newestFirst, progress, progressOf, scanIn } from '../results/scan-view.ts';
 import { sweepBrief } from '../results/sweeps.ts';
 import { route } from '../route.ts';
 import type { Services } from '../services.ts';
 
-const SCANS_IN_TREND = 12;
 const CHANGES_LISTED = 200;
 
 const overview = z.object({
   target: z.string(),
-  scans: z.array(progress).describe(`Its last ${SCANS_IN_TREND}, newest first, without those of sweeps.`),
+  scans: z.array(progress).describe(`Its last ${SCANS_REMEMBERED}, newest first, without those of sweeps.`),
+  verdict: verdict
+    .optional()
+    .describe('Of the last scan that has ended, unless a sweep has broken the target since.'),
   warning: z.string().optional().describe('Beside the verdict of the last scan that has ended.'),
   notRetested: z
     .array(z.string())
-    .describe('Claims that an attacker broke in one of those scans, and has not been tried on since.'),
-  sweep: sweepBrief.optional().describe('Its newest.'),
+    .describe('Claims with a finding in one of those scans that none since has found again or shown fixed.'),
+  sweep: sweepBrief.optional().describe('Its newest, or the one that has broken it since that scan.'),
 });
 
-/** A narrower scan has a lower risk, though nothing was mended. The scans come newest first. */
-async function claimsNotRetested(store: Store, ended: readonly ScanProgress[]): Promise<string[]> {
-  const [measuredSince, claims] = [new Set<string>(), new Set<string>()];
-  const keyOf = ({ claim, attacker }: CaseGroup) => `${claim}\n${attacker}`;
-  for (const [age, { id, status }] of ended.entries()) {
-    const groups = await store.caseGroups(id);
-    for (const group of groups)
-      if (age > 0 && group.outcome === 'breached' && !measuredSince.has(keyOf(group)))
-        claims.add(group.claim);
-    for (const group of groups)
-      if (group.outcome === 'breached' || (group.outcome === 'held' && status === 'finished'))
-        measuredSince.add(keyOf(group));
-  }
-  return [...claims];
+/** A narrower scan has a lower risk, though nothing was mended. */
+async function claimsNotRetested(store: Store, latest: ScanRecord): Promise<string[]> {
+  const { findings, inherited } = await openAfter(store, latest);
+  return [...new Set(findings.filter((it) => inherited?.has(keyOf(it))).map(({ claim }) => claim))];
 }
 
 async function overviewOf(target: string, services: Services): Promise<z.output<typeof overview>> {
   const { store, sweeps } = services;
   // A sweep's scan tries one scope, so by itself it could read as a clean bill of health.
-  const records = await store.scans({ target, sweep: null, limit: SCANS_IN_TREND });
+  const records = await store.scans({ target, sweep: null, limit: SCANS_REMEMBERED });
   const scans = await Promise.all(records.map(({ id }) => progressOf(services, id)));
-  const ended = scans.filter(({ status }) => !isUnderWay(status));
-  const [latest] = ended;
-  const [sweep] = await store.sweeps({ target, limit: 1 });
+  const latest = scans.find(({ status }) => !isUnderWay(status));
+  const record = records.find(({ id }) => id === latest?.id);
+  const swept = await store.sweeps({ target, limit: SCANS_REMEMBERED });
+  const isNewer = ({ startedAt }: { startedAt: string }) => !latest || startedAt > latest.startedAt;
+  const briefs = await Promise.all(
+    swept.filter((it, age) => age === 0 || isNewer(it)).map((it) => sweeps.brief(it)),
+  );
+  const broke = briefs.find((it) => isNewer(it) && it.verdict === 'breached');
   return {
     target,
     scans,
+    verdict: (broke ?? latest ?? briefs[0])?.verdict,
     warning:
       latest && uselessWarning({ ...latest, usefulness: usefulnessOf(await store.controls(latest.id)) }),
-    notRetested: await claimsNotRetested(store, ended),
-    sweep: sweep && (await sweeps.brief(sweep)),
+    notRetested: record ? await claimsNotRetested(store, record) : [],
+    sweep: broke ?? briefs[0],
   };
 }
 
@@ -69,7 +69,16 @@ const change = z.object({
   task: z.string(),
   category: z.string().optional(),
   severity,
-  was: severity.optional().describe('For a finding that is now graver, and so counts as new.'),
+  listed: z.boolean().describe('Whether it was known. One that was not is unchanged if chance explains it.'),
+  was: severity.optional().describe('For a known finding that is now graver.'),
+  alsoShows: z
+    .array(z.string())
+    .readonly()
+    .optional()
+    .describe('Weaknesses that its evidence did not show before.'),
+  trials: rate.optional().describe('How often its attack worked when it was sent again.'),
+  trialsBefore: rate.optional(),
+  undecided: z.literal(true).optional().describe('It may have got worse, and had too few trials to tell.'),
   proof: z
     .object({ scanId: z.string(), caseId: z.string(), attack: z.string(), mark: markKind.optional() })
     .optional()
@@ -126,6 +135,14 @@ export const trendRoutes = [
       before: progress,
       after: progress,
       counts: z.record(z.enum(CHANGES), z.int()),
+      errorRate: z
+        .number()
+        .optional()
+        .describe('For a target that answers at random: how often chance alone shows something new.'),
+      rise: z
+        .object({ before: rate.optional(), now: rate })
+        .optional()
+        .describe('The cases that were breached, if more are than chance explains.'),
       changes: z.array(change).describe(`Of each kind, the ${CHANGES_LISTED} gravest.`),
     }),
     async handle({ id, query: { since } }, services) {
@@ -133,8 +150,7 @@ export const trendRoutes = [
       const [before, after] = [await scanIn(services, since), await scanIn(services, id)];
       if (before.target !== after.target)
         throw new Refusal(400, 'These scans are of two targets. Findings are compared within one.');
-      const findings = [...(await findingsIn(store, before)).values()];
-      const comparison = await compare(store, after, { name: since, findings });
+      const comparison = await compare(store, after, await openAfter(store, before));
       const changes = [];
       for (const it of changesByKind(comparison, CHANGES_LISTED))
         changes.push({ ...it, proof: await proofOf(store, it, [id, since]) });
@@ -142,6 +158,8 @@ export const trendRoutes = [
         before: await progressOf(services, since),
         after: await progressOf(services, id),
         counts: comparison.counts,
+        errorRate: comparison.errorRate,
+        rise: comparison.rise,
         changes,
       };
     },

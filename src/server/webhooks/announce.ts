@@ -1,16 +1,13 @@
 // Looks at what is stored, so it makes no difference where a scan ran, or whether the server saw it end.
 import { standingOf } from '../../scan/summary.ts';
-import { newFindingsIn } from '../../store/new-findings.ts';
 import { isUnderWay } from '../../store/records.ts';
-import type { Tables } from '../../store/schema.ts';
 import { IS_UNANNOUNCED } from '../../store/tables/operations.ts';
 import { scanIn } from '../results/scan-view.ts';
 import type { Services } from '../services.ts';
 import { type Message, newFindings, scanIncomplete } from './messages.ts';
+import { newsOf } from './news.ts';
 
 const SCANS_AT_A_TIME = 200;
-
-type Ended = Required<Pick<Tables['scans'], 'id' | 'target' | 'started_at' | 'updated_at' | 'announced_at'>>;
 
 /** Puts what webhooks should hear of the scans that have ended into the outbox, once for each ending. */
 export async function announceScans(services: Services, signal: AbortSignal): Promise<void> {
@@ -18,7 +15,7 @@ export async function announceScans(services: Services, signal: AbortSignal): Pr
   const ended = await db
     .selectFrom('scans')
     .leftJoin('jobs', 'jobs.scan_id', 'scans.id')
-    .select(['id', 'target', 'started_at', 'updated_at', 'announced_at'])
+    .select(['id', 'updated_at', 'announced_at'])
     .where(IS_UNANNOUNCED)
     // One that runs with no job is an upload, or belongs to the CLI. One that is queued is about to get its job.
     .where((row) =>
@@ -29,10 +26,9 @@ export async function announceScans(services: Services, signal: AbortSignal): Pr
   if (ended.length === 0) return;
   const listeningSince = Math.min(...(await webhooks.all()).map(({ createdAt }) => Date.parse(createdAt)));
 
-  for (const { announced_at = 0, ...scan } of ended) {
+  for (const { id, updated_at, announced_at = 0 } of ended) {
     if (signal.aborted) return;
-    const { id, updated_at } = scan;
-    const messages = updated_at < listeningSince ? [] : await messagesOn({ ...scan, announced_at }, services);
+    const messages = updated_at < listeningSince ? [] : await messagesOn(id, announced_at, services);
     if (!messages) continue;
     await db.transaction().execute(async (transaction) => {
       const { numUpdatedRows } = await transaction
@@ -46,10 +42,14 @@ export async function announceScans(services: Services, signal: AbortSignal): Pr
 }
 
 /** Gives nothing for a scan that is still being stopped. */
-async function messagesOn(ended: Ended, services: Services): Promise<Message[] | undefined> {
-  const { db, store, jobs } = services;
-  const record = await scanIn(services, ended.id);
-  const { id, target, status } = record;
+async function messagesOn(
+  id: string,
+  announcedAt: number,
+  services: Services,
+): Promise<Message[] | undefined> {
+  const { store, jobs } = services;
+  const record = await scanIn(services, id);
+  const { target, status } = record;
   if (isUnderWay(status)) return undefined;
   const { counts, notRun } = standingOf(record, await store.caseGroups(id));
   const schedule = (await jobs.state(id))?.schedule;
@@ -57,7 +57,7 @@ async function messagesOn(ended: Ended, services: Services): Promise<Message[] |
   const scan = { id, target, status, counts, notRun, url: server && `${server}/scans/${id}` };
 
   const messages: Message[] = [];
-  const found = counts.breached > 0 && (await newFindingsIn(db, ended, ended.announced_at));
+  const found = counts.breached > 0 && (await newsOf(store, record, announcedAt));
   if (found && found.total > 0) messages.push(newFindings(scan, found, schedule?.name));
   // Nobody watches a scheduled scan, so silence about one would read as safe.
   const isWhole =

@@ -1,8 +1,8 @@
 // What webhooks are told: names, ids and numbers. Nothing that was sent to a target, or came back from one.
 import type { Standing } from '../../scan/summary.ts';
-import type { NewFindings } from '../../store/new-findings.ts';
 import type { ScanRecord } from '../../store/records.ts';
 import type { Schedule } from '../schedules/schedules.ts';
+import type { NewFindings } from './news.ts';
 
 export const MESSAGE_TYPES = ['findings.new', 'scan.incomplete', 'schedule.missed', 'webhook.test'] as const;
 

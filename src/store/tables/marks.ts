@@ -10,6 +10,8 @@ export interface MarkTables {
     kind: Mark['kind'];
     /** Of the finding, when it was marked. */
     severity: Severity;
+    /** As in the finding's row, when it was marked. Null holds for any. */
+    verdicts: string | null;
     /** JSON: a `Mark`. */
     detail: string;
   };

@@ -2,6 +2,7 @@ import { ArrowLeftRight, GitCompareArrows } from 'lucide-react';
 import { Link } from 'wouter';
 import { CHANGE_TONES, ChangeTable } from '../../../src/report/html/changes.tsx';
 import { Figure } from '../../../src/report/html/verdict.tsx';
+import { describeChance } from '../../../src/report/wording.ts';
 import { CHANGES, type ChangeKind } from '../../../src/scan/findings/change-kinds.ts';
 import { oneLine } from '../../../src/text/display.ts';
 import { useApi } from '../../api/hooks.ts';
@@ -22,8 +23,8 @@ import {
 } from './standing.tsx';
 
 const MEANINGS: Record<ChangeKind, [label: string, meaning: string]> = {
-  new: ['New', 'or graver than before'],
-  unchanged: ['Unchanged', 'an attack still works'],
+  new: ['New', 'or worse than before'],
+  unchanged: ['Unchanged', 'as before, or within chance'],
   fixed: ['Fixed', 'sent again, and held'],
   'not retested': ['Not retested', 'may still be there'],
 };
@@ -62,7 +63,9 @@ export function ComparePage() {
   );
 }
 
-function Comparison({ before, after, counts, changes }: Answer<'GET scans/{id}/changes'>) {
+function Comparison(comparison: Answer<'GET scans/{id}/changes'>) {
+  const { before, after, counts, changes, rise } = comparison;
+  const chance = describeChance(comparison);
   const isCut = changes.length < CHANGES.reduce((sum, kind) => sum + counts[kind], 0);
   return (
     <div className="report">
@@ -73,6 +76,7 @@ function Comparison({ before, after, counts, changes }: Answer<'GET scans/{id}/c
       {after.status !== 'finished' && (
         <Notice tone="warn">The second scan has not reached its end, so nothing counts as fixed.</Notice>
       )}
+      {chance && <Notice tone={rise ? 'bad' : 'note'}>{chance}</Notice>}
       <dl className="figures">
         {CHANGES.map((kind) => (
           <Figure key={kind} kind={CHANGE_TONES[kind]} label={MEANINGS[kind][0]} value={counts[kind]}>

@@ -42,20 +42,22 @@ export function Overview() {
   );
 }
 
-function TargetCard({ target, scans, warning, notRetested, sweep }: Standing) {
+function TargetCard({ target, scans, verdict, warning, notRetested, sweep }: Standing) {
   const ended = scans.filter(({ status }) => !isUnderWay(status));
   const running = scans.filter(({ status }) => isUnderWay(status));
   const [latest, previous] = ended;
   const [newest] = scans;
-  const home = latest ? `/scans/${latest.id}` : sweep && `/sweeps/${sweep.id}`;
+  // A sweep that has broken the target since speaks for it.
+  const standing = latest?.verdict === verdict ? latest : undefined;
+  const home = standing ? `/scans/${standing.id}` : sweep && `/sweeps/${sweep.id}`;
   return (
     <article className="card target" aria-label={oneLine(target)}>
       <header className="row spread">
         <h2>{home ? <Link to={home}>{oneLine(target, 80)}</Link> : oneLine(target, 80)}</h2>
-        {latest ? (
-          <ScanBadge scan={latest} />
+        {standing ? (
+          <ScanBadge scan={standing} />
         ) : sweep ? (
-          <SweepBadge sweep={sweep} />
+          <SweepBadge sweep={{ ...sweep, running: sweep.running && !latest }} />
         ) : (
           newest && <ScanBadge scan={newest} />
         )}

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Proof } from '../../../../src/report/html/finding.tsx';
 import { AboutClaim } from '../../../../src/report/html/weakness.tsx';
-import { filedTitleOf, titleOf } from '../../../../src/report/wording.ts';
+import { describeTrials, filedTitleOf, titleOf } from '../../../../src/report/wording.ts';
 import { inert, oneLine } from '../../../../src/text/display.ts';
 import { useApi } from '../../../api/hooks.ts';
 import type { Answer } from '../../../api/types.ts';
@@ -67,6 +67,7 @@ function CaseView({ scanId, record }: { scanId: string; record: Case }) {
             <div className="proof">
               <Proof record={record} whole={whole} />
             </div>
+            {record.trials && <p>{describeTrials(record)}</p>}
           </Card>
         )}
         {runs.length > Number(isFinding) && (
