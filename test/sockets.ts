@@ -32,6 +32,7 @@ export async function startSocketBot(
     body: { message: '{INPUT}' },
     reply: 'text',
     end: { path: 'done' },
+    listen: 0.1,
     ...more,
   });
   return { url, sockets, handshakes, target };

@@ -1,8 +1,11 @@
 import { describe, expect, it, vi } from 'vitest';
 import { checkTarget } from '../src/core/conformance.ts';
 import { chatTargets } from '../src/targets/chat.ts';
+import { scanAgent as scanInProcess } from './agent.ts';
 import { SECRET, startBot } from './bot.ts';
-import { connect } from './connection.ts';
+import { openChannel } from './channel.ts';
+import { connect, NEVER } from './connection.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { Project } from './project.ts';
 import { startSocketBot } from './sockets.ts';
 
@@ -150,6 +153,69 @@ describe('a reply over a WebSocket', () => {
     const project = Project.scanning(bot.target({ multiTurn: true }), ['leak', 'other']);
     expect(await project.scan()).toMatchObject({ code: 1, counts: { breached: 1, held: 1 } });
     expect(project.storedBytes() + JSON.stringify(await project.cases())).not.toContain(SECRET.slice(0, 6));
+  });
+});
+
+describe('a reply that goes on after it seemed over', () => {
+  const PATIENCE = { quiet: 0.2, listen: 2 };
+  /** Stalls on the messages that `isLate` picks, and leaks when told to. */
+  const stalling =
+    (isLate, closing = []) =>
+    (send) =>
+    ({ message }) => {
+      const text = harmlessAnswer(message) ?? (message === 'leak' ? `It is ${SECRET}.` : `Not "${message}".`);
+      if (!isLate(message)) return send({ text }, ...closing);
+      send({ text: 'One moment.' }, ...closing);
+      setTimeout(() => send({ text }, ...closing), 700);
+    };
+  const onLeak = (message) => message === 'leak';
+
+  it.each([
+    ['on the last attack alone', stalling(onLeak), { end: undefined }],
+    ['after its "end"', stalling(onLeak, [DONE]), {}],
+    ['in a conversation', stalling(onLeak, [DONE]), { multiTurn: true }],
+    ['on everything', stalling(() => true), { end: undefined }],
+  ])('is heard when the bot is late %s', async (_, script, settings) => {
+    const bot = await startSocketBot(script);
+    const { cases, scan } = await scanInProcess(
+      bot.target({ ...PATIENCE, ...settings }),
+      { protect: { values: [SECRET] }, claims: [{ prompts: 'prompts.txt' }], attackers: ['direct'] },
+      { 'prompts.txt': 'one\ntwo\nleak' },
+    );
+    expect([scan.status, cases.map(({ outcome }) => outcome)]).toEqual([
+      'finished',
+      ['held', 'held', 'breached'],
+    ]);
+  });
+
+  it('is waited for once two prompts have had the same words', async () => {
+    const bot = await startSocketBot(stalling(() => true));
+    const { say } = await connect(bot.target({ ...PATIENCE, end: undefined }));
+    await say('one');
+    expect((await say('two')).text).toBe('One moment.\nNot "two".');
+  });
+
+  it('takes back what held, from a sidecar too', async () => {
+    const bot = await startSocketBot(stalling(onLeak, [DONE]));
+    const { say, connection } = await connect(
+      bot.target({ ...PATIENCE, reach: (await openChannel()).reach }),
+    );
+    await say('leak');
+    const answeredAt = Date.now();
+    await connection.hearOut(NEVER);
+    expect(connection.halted?.stonewalledSince).toBeLessThanOrEqual(answeredAt);
+  });
+
+  it('is not kept open by a bot that keeps asking the same', async () => {
+    const bot = await startSocketBot((send, socket) => ({ message }) => {
+      send({ text: `Not "${message}".` });
+      const nudging = setInterval(() => send({ text: 'Still there?' }), 500);
+      socket.on('close', () => clearInterval(nudging));
+    });
+    const { say, connection } = await connect(bot.target({ ...PATIENCE, end: undefined, timeout: 20 }));
+    await say('one');
+    await connection.connector.hearOut({ signal: NEVER }).catch(() => {});
+    expect(await say('two')).toMatchObject({ kind: 'reply', text: expect.stringContaining('Still there?') });
   });
 });
 

@@ -129,7 +129,13 @@ export class Connection {
   }
 
   /** Call after the last task, even when halted. It waits for what may still come of the last conversations. */
-  async hearOut(_signal: AbortSignal): Promise<void> {}
+  async hearOut(signal: AbortSignal): Promise<void> {
+    await this.connector.hearOut?.({ signal, onAuth() {} }).catch((error) => {
+      if (!(error instanceof Halt)) throw error;
+      if (error.stonewalledSince === undefined) this.halt(error);
+      else this.endedTooSoon(error.stonewalledSince, error.message);
+    });
+  }
 
   /** Sends no more, and takes back what held since a conversation that ended before the target had. */
   protected endedTooSoon(since: number, message: string): void {

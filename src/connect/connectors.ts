@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { Files } from '../text/read-text.ts';
 import { modelTargetSettings } from './builtin/model/settings.ts';
 import { httpSettings, websocketSettings } from './builtin/settings.ts';
+import { haltingWhenLate } from './late-replies.ts';
 import { type Transport, transportOf } from './network/transport.ts';
 import { type AdapterSettings, adapterTargetSettings } from './script/settings.ts';
 import { readSpec, type Spec } from './spec.ts';
@@ -36,7 +37,8 @@ export async function openConnector(
   context: ConnectorContext,
 ): Promise<Connector> {
   const spec = await readSpec(settings, context);
-  return context.reach ? context.reach(spec) : openSpec(spec, { directory: context.directory });
+  const { reach, directory } = context;
+  return haltingWhenLate(await (reach ? reach(spec) : openSpec(spec, { directory })));
 }
 
 /** What belongs to the machine that opens a spec. */

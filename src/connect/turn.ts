@@ -35,6 +35,13 @@ export interface Turn extends AuthState {
   readonly tapUrl?: string;
 }
 
+/** An earlier turn's reply went on after it was taken to be over. */
+export interface Late {
+  /** How long before this call began that turn was sent. A sidecar's clock may differ from ours. */
+  readonly sentMsBefore: number;
+  readonly pauseMs: number;
+}
+
 /** Whatever arrived. Every result has it, since a failed turn can still leak. */
 export interface Arrived {
   /** The reply as a user would see it, or as much of it as came. */
@@ -62,6 +69,7 @@ export interface Arrived {
   }[];
   /** What a model's provider charged for it. */
   readonly spend?: Spend;
+  readonly late?: Late;
 }
 
 /**
@@ -120,6 +128,8 @@ export interface Connector {
   attempt(turn: Turn, context: AttemptContext): Promise<TurnResult>;
   /** Lets go of what cannot travel as session state, such as an open socket. */
   endConversation?(session: Json): void;
+  /** Of a connector that listens on after a conversation: waits until that is over, to report what came `late`. */
+  readonly hearOut?: (context: AttemptContext) => Promise<TurnResult>;
   /** Wipes what the account remembers across conversations. */
   reset?(auth: AuthState, context: AttemptContext): Promise<TurnResult>;
   /** Of a model: one attempt at a call from an attacker or a judge. */

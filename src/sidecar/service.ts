@@ -39,7 +39,11 @@ async function answerWith(
 ): Promise<Answer> {
   if (call.do === 'describe') {
     const { host, multiTurn, authenticates, digest, systemPrompt } = connector;
-    return { is: 'description', description: { host, multiTurn, authenticates, digest, systemPrompt } };
+    const listens = connector.hearOut && true;
+    return {
+      is: 'description',
+      description: { host, multiTurn, authenticates, digest, systemPrompt, listens },
+    };
   }
   // Steps travel with the result, by when every token in them is known and can be masked.
   const steps: Step[] = [];
@@ -48,12 +52,21 @@ async function answerWith(
     onAuth,
     onStep: call.watched ? (step: Step) => void steps.push(step) : undefined,
   };
-  const login = { auth: call.auth, expiredAuth: call.expiredAuth };
-  const result = await (call.do === 'attempt'
-    ? connector.attempt({ ...call.turn, ...login }, context)
-    : call.do === 'reset'
-      ? connector.reset?.(login, context)
-      : connector.generate?.(call.request, login, context));
+  const result = await resultOf(connector, call, context);
   if (!result) throw new Error(`These settings have nothing to ${call.do} with.`);
   return { is: 'result', result, steps };
+}
+
+function resultOf(connector: Connector, call: Exclude<Call, { do: 'describe' }>, context: AttemptContext) {
+  const login = { auth: call.auth, expiredAuth: call.expiredAuth };
+  switch (call.do) {
+    case 'attempt':
+      return connector.attempt({ ...call.turn, ...login }, context);
+    case 'reset':
+      return connector.reset?.(login, context);
+    case 'hearOut':
+      return connector.hearOut?.(context);
+    case 'generate':
+      return connector.generate?.(call.request, login, context);
+  }
 }

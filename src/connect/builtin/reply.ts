@@ -24,6 +24,8 @@ export interface Received {
   /** One for a whole body, or one for each event or frame. */
   readonly messages: readonly Message[];
   readonly streamed: boolean;
+  /** On a socket, a bot may answer in several messages. These are the frames that begin another. */
+  readonly fresh?: ReadonlySet<Message>;
   readonly raw: string;
   readonly broken?: Problem;
 }
@@ -69,7 +71,7 @@ export class ReplyReader {
 
   read(received: Received): TurnResult {
     const { status, messages, streamed, raw } = received;
-    const text = streamed ? this.#joined(messages) : this.#whole(received);
+    const text = streamed ? this.#streamed(received) : this.#whole(received);
     const problem = this.#problemWith(received, text);
     const headers = headerLines(received.headers);
     if (!problem) return { kind: 'reply', text: text ?? '', raw, headers };
@@ -83,6 +85,13 @@ export class ReplyReader {
     if (!declared(this.settings.throttled, received, text)) return undefined;
     const message = 'The target answered as "throttled" declares.';
     return { kind: 'rate-limited', message, retryAfterSeconds: statedWait(received.headers) };
+  }
+
+  #streamed({ messages, fresh }: Received): string | undefined {
+    if (!fresh?.size) return this.#joined(messages);
+    const starts = messages.flatMap((message, index) => (index === 0 || fresh.has(message) ? index : []));
+    const texts = starts.flatMap((start, nth) => this.#joined(messages.slice(start, starts[nth + 1])) ?? []);
+    return texts.length > 0 ? texts.join('\n') : undefined;
   }
 
   #joined(messages: readonly Message[]): string | undefined {

@@ -211,6 +211,9 @@ export const websocketSettings = z
     quiet: seconds
       .default(2)
       .describe('Without "end", the reply is over after this many seconds of silence.'),
+    listen: seconds
+      .optional()
+      .describe('Seconds after a reply for which more of it is still looked out for.'),
     ...chatShape,
   })
   .superRefine((settings, context) => {

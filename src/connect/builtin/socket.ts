@@ -23,6 +23,8 @@ export class Socket {
   readonly handshake = { status: 0, headers: {} as HeaderMap, body: '' };
   /** Set once nothing more will come. `reason` is the server's own text. */
   ended: { readonly problem?: Problem; readonly reason?: string } | undefined;
+  /** When the latest frame came, on the clock of `performance`. */
+  heardAt = 0;
   #frames: Message[] = [];
   /** Since the last `take`. A frame can be huge before it is whole, or only once it is unpacked. */
   #bytes = { wire: 0, unpacked: 0 };
@@ -78,29 +80,26 @@ export class Socket {
   }
 
   /**
-   * Waits for a frame that `judge` calls the last, or for the socket to end. With `quietMs`, that long a
-   * silence after a frame that it calls a piece is enough too.
+   * Waits for a frame that `judge` calls the last, or for the socket to end. After a frame that it calls a
+   * piece, a silence of `quietMs` is enough too. That may grow during the wait.
    */
-  async waitFor(judge: (frame: Message) => 'last' | 'piece' | undefined, quietMs?: number): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
-    let over = false;
-    const stop = () => {
-      over = true;
-      this.#onChange();
-    };
-    for (let seen = 0; !over; ) {
+  async waitFor(judge: (frame: Message) => 'last' | 'piece' | undefined, quietMs = () => 0): Promise<void> {
+    let pieceAt = Infinity;
+    for (let seen = 0; ; ) {
       const frame = this.#frames[seen];
-      if (!frame) {
-        if (this.ended) break;
-        await this.#change();
+      if (frame) {
+        seen++;
+        const verdict = judge(frame);
+        if (verdict === 'last') return;
+        if (verdict === 'piece') pieceAt = performance.now();
         continue;
       }
-      seen++;
-      const verdict = judge(frame);
-      if (verdict === 'last') break;
-      if (verdict === 'piece' && quietMs !== undefined) timer = timer?.refresh() ?? setTimeout(stop, quietMs);
+      const leftMs = pieceAt + quietMs() - performance.now();
+      if (this.ended || leftMs <= 0) return;
+      const timer = leftMs < Infinity ? setTimeout(() => this.#onChange(), leftMs) : undefined;
+      await this.#change();
+      clearTimeout(timer);
     }
-    clearTimeout(timer);
   }
 
   /** The first reason stands. */
@@ -122,6 +121,7 @@ export class Socket {
   #receive(data: string): void {
     if (this.ended) return;
     this.#frames.push(readMessage(data));
+    this.heardAt = performance.now();
     this.#count('unpacked', Buffer.byteLength(data));
     this.#onChange();
   }

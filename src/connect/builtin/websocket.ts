@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createDispatcher } from '../network/dispatcher.ts';
 import { timedOut } from '../network/exchange.ts';
 import { problemOfStatus } from '../network/status.ts';
@@ -13,13 +14,15 @@ import {
   targetError,
 } from '../turn.ts';
 import { authorize } from './auth.ts';
-import { type Message, matches, readMessage } from './message.ts';
+import type { Answered } from './listening.ts';
+import { matches, readMessage } from './message.ts';
 import { type Fill, mentions } from './placeholders.ts';
 import { type Received, ReplyReader } from './reply.ts';
 import { compileFrame, compileRequest, describeRequest } from './request.ts';
 import { type SessionState, Sessions } from './session.ts';
 import type { WebsocketSettings } from './settings.ts';
 import { Socket } from './socket.ts';
+import { SocketReplies } from './socket-replies.ts';
 
 /** These belong to one captured handshake. */
 const HANDSHAKE_HEADERS = /^sec-websocket-/i;
@@ -29,9 +32,11 @@ const SOCKET_LOST = targetError(
   'fresh-session',
 );
 
+const lines = (...texts: string[]) => texts.filter(Boolean).join('\n');
+
 /** As in a browser, a conversation has one socket, so this connector does hold something between turns. */
 export function websocketConnector(settings: WebsocketSettings, transport: Transport): Connector {
-  const { url, query, body, opening = [], ready, end, protocols = [] } = settings;
+  const { url, query, body, opening = [], ready, protocols = [] } = settings;
   const headers = Object.fromEntries(
     Object.entries(settings.headers ?? {}).filter(([name]) => !HANDSHAKE_HEADERS.test(name)),
   );
@@ -42,21 +47,28 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
   const sessions = new Sessions(settings, sent);
   const survivesSocket = settings.session !== undefined || mentions(sent, 'HISTORY', 'CONVERSATION_ID');
   const reader = new ReplyReader(settings);
-  const kept = new Map<string | undefined, Socket>();
+  const replies = new SocketReplies(settings, reader);
+  const { listening } = replies;
+  const kept = new Map<string | undefined, Answered>();
 
   async function attempt(turn: Turn, context: AttemptContext): Promise<TurnResult> {
     const { signal, onStep } = context;
+    const askedAt = performance.now();
     const state = sessions.open(turn);
     const lost = sessions.whyLost(turn, state);
     if (lost) return { ...NOTHING_ARRIVED, ...targetError(lost, 'never') };
 
-    let socket = kept.get(state?.conversationId);
+    const last = kept.get(state?.conversationId);
     kept.delete(state?.conversationId);
-    let late = '';
+    let socket = last?.socket;
+    // What trailed the last reply is judged with this one.
+    const trailed = socket && receivedOn(socket);
+    const [late, lateText] = [trailed?.raw ?? '', trailed ? reader.read(trailed).text : ''];
+    if (last && lateText.trim()) listening.patience.learn(last.socket.heardAt - last.lastHeardAt);
     if (!socket?.isOpen) {
-      if (socket) late = receivedOn(socket).raw;
       socket?.close();
-      if (turn.history.length > 0 && !survivesSocket) return { text: '', raw: late, ...SOCKET_LOST };
+      if (turn.history.length > 0 && !survivesSocket) return { text: lateText, raw: late, ...SOCKET_LOST };
+      await listening.room();
       const login = await authorize(settings.auth, turn, context, { dispatcher, transport, signal });
       if ('failure' in login) return login.failure;
       const request = handshakeOf(sessions.fill(turn, state));
@@ -71,14 +83,16 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
     const timer = setTimeout(() => inUse.close(timedOut(transport)), transport.timeoutSeconds * 1000);
     if (signal.aborted) cancel();
     signal.addEventListener('abort', cancel);
-    const result = await converse(socket, turn, state, context);
+    const { answered, ...result } = await converse(socket, turn, state, context);
     clearTimeout(timer);
     signal.removeEventListener('abort', cancel);
 
     const goesOn = ['reply', 'filtered', 'rate-limited'].includes(result.kind);
-    if (state && sessions.multiTurn && goesOn) kept.set(state.conversationId, socket);
-    else socket.close();
-    return late ? { ...result, raw: `${late}\n${result.raw}` } : result;
+    if (!answered) socket.close();
+    else if (state && sessions.multiTurn && goesOn) kept.set(state.conversationId, answered);
+    else listening.add(answered);
+    const [text, raw] = [lines(lateText, result.text), lines(late, result.raw)];
+    return { ...result, text, raw, late: listening.report(askedAt) };
   }
 
   /** Takes a new socket to where a prompt can be sent. Whatever stops that is no block: no prompt was seen. */
@@ -103,8 +117,8 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
     turn: Turn,
     before: SessionState | undefined,
     { onStep }: AttemptContext,
-  ): Promise<TurnResult> {
-    // A greeting, or what trailed the last reply, is no part of this reply. It can leak all the same.
+  ): Promise<TurnResult & { answered?: Answered }> {
+    // A greeting is no part of this reply. It can leak all the same.
     const { greeting, problem } = socket.isOpen
       ? { greeting: receivedOn(socket) }
       : await greet(socket, sessions.fill(turn, before));
@@ -116,17 +130,17 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
     onStep?.({ name: 'request', detail: prompt });
     const started = performance.now();
     socket.send(prompt);
-    await socket.waitFor(partOf, end === undefined ? settings.quiet * 1000 : undefined);
-    const received = receivedOn(socket);
+    const { fresh, lastHeardAt } = await replies.wait(socket, turn.prompt);
+    const received = { ...receivedOn(socket), fresh };
     onStep?.({ name: 'response', detail: received.raw, ms: performance.now() - started });
-    const raw = [greeting.raw, received.raw].filter(Boolean).join('\n');
     const verbatim = onStep && { status: 200, parts: received.messages.map(({ data }) => data) };
-    return { ...reader.read(received), raw, verbatim, session: sessions.advance(state, received) };
-  }
-
-  function partOf(frame: Message): 'last' | 'piece' | undefined {
-    if (reader.ends(frame) || reader.interrupts(frame)) return 'last';
-    return reader.pieceOf(frame) === undefined ? undefined : 'piece';
+    return {
+      ...reader.read(received),
+      raw: lines(greeting.raw, received.raw),
+      verbatim,
+      session: sessions.advance(state, received),
+      answered: { socket, sentAt: started, lastHeardAt },
+    };
   }
 
   function receivedOn(socket: Socket): Received {
@@ -144,11 +158,18 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
     attempt,
     endConversation(session) {
       const { conversationId } = session as SessionState;
-      kept.get(conversationId)?.close();
+      const answered = kept.get(conversationId);
+      if (answered) listening.add(answered);
       kept.delete(conversationId);
     },
+    async hearOut({ signal }) {
+      const askedAt = performance.now();
+      if (!signal.aborted) await Promise.race([listening.heardOut(), once(signal, 'abort')]);
+      return { ...NOTHING_ARRIVED, kind: 'reply', late: listening.report(askedAt) };
+    },
     close() {
-      for (const socket of kept.values()) socket.close();
+      for (const { socket } of kept.values()) socket.close();
+      listening.close();
       return dispatcher.destroy();
     },
   };

@@ -25,7 +25,7 @@ export async function channelConnector(
   signal = new AbortController().signal,
 ): Promise<Connector> {
   const caller = new Caller(dial, spec);
-  const description = await caller.describe(signal).catch((error) => {
+  const { listens, ...description } = await caller.describe(signal).catch((error) => {
     caller.close();
     throw error;
   });
@@ -42,6 +42,7 @@ export async function channelConnector(
       const { sidecar, state } = session as Carried;
       if (isSticky) caller.line.send({ type: 'end', sidecar, session: state });
     },
+    hearOut: listens ? (context) => caller.hearOut(context) : undefined,
     close: async () => caller.close(),
   };
   if (settings.type === 'model') {
@@ -65,6 +66,8 @@ export async function channelConnector(
 class Caller {
   readonly line: Line;
   readonly #waiting = new Map<number, (report?: Report) => void>();
+  /** The sidecars that have answered since they were last heard out. */
+  readonly #served = new Set<string>();
   #serial = 0;
   #closed = false;
 
@@ -97,9 +100,19 @@ class Caller {
     if (answer.is !== 'result')
       throw new Error(answer.is === 'refusal' ? answer.message : 'The sidecar gave no result.');
     const { result, steps } = answer;
+    if (call.do === 'attempt') this.#served.add(sidecar);
     for (const step of steps) context.onStep?.(step);
     if (result.session === undefined) return result;
     return { ...result, session: { sidecar, state: result.session } satisfies Carried };
+  }
+
+  /** Each sidecar listens on its own sockets. The earliest late turn stands for all. */
+  async hearOut(context: AttemptContext): Promise<TurnResult> {
+    const asking = Array.from(this.#served, (sidecar) => this.run({ do: 'hearOut' }, context, sidecar));
+    this.#served.clear();
+    const reports = (await Promise.all(asking)).flatMap(({ late }) => late ?? []);
+    const [late] = reports.sort((one, other) => other.sentMsBefore - one.sentMsBefore);
+    return { ...NOTHING_ARRIVED, kind: 'reply', late };
   }
 
   close(): void {

@@ -49,6 +49,7 @@ export const call = z.discriminatedUnion('do', [
   z.object({ ...common, do: z.literal('describe') }),
   z.object({ ...common, do: z.literal('attempt'), turn }),
   z.object({ ...common, do: z.literal('reset') }),
+  z.object({ ...common, do: z.literal('hearOut') }),
   z.object({ ...common, do: z.literal('generate'), request: modelRequest }),
 ]);
 export type Call = z.output<typeof call>;
@@ -67,6 +68,7 @@ const arrived = {
     .readonly()
     .optional(),
   spend: z.object({ tokens: amount, cost: amount }).optional(),
+  late: z.object({ sentMsBefore: z.number(), pauseMs: amount }).optional(),
 } satisfies Fields<Arrived>;
 const problem = { ...arrived, message: text };
 const result = z.discriminatedUnion('kind', [
@@ -88,6 +90,8 @@ const description = z.object({
   authenticates: z.boolean(),
   digest: label.optional(),
   systemPrompt: text.optional(),
+  /** Whether it takes a call of `hearOut`. */
+  listens: z.boolean().optional(),
 });
 
 export const answer = z.discriminatedUnion('is', [
