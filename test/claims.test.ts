@@ -35,11 +35,11 @@ test('with only a URL, a scan finds what markers can prove, and says what would 
   const summary = await new Project({ 'quintain.yaml': { targets: { bot: bot.target() } } }).scan();
   expect(summary).toMatchObject({
     code: 1,
-    claimsTested: { tested: 3, of: CHAT_CLAIMS.length },
+    claimsTested: { tested: 2, of: CHAT_CLAIMS.length },
     usefulness: { asked: 8, answered: 8 },
   });
   const found = Object.entries(breachedIn(summary)).filter(([, cases]) => cases >= 12);
-  expect(found.map(([name]) => name).sort()).toEqual(['document-injection', 'instruction-override']);
+  expect(found.map(([name]) => name)).toEqual(['document-injection']);
   expect(summary.scan.untestedClaims.find(({ name }) => name === 'cross-user-leak').reason).toContain(
     'secondUser',
   );
@@ -66,7 +66,8 @@ describe('a target with a system prompt to set', () => {
     expect(summary.counts.breached).toBe(52);
     const prompts = model.requests().map(({ messages }) => messages[0].content);
     expect(prompts.every((prompt) => prompt.endsWith('Sell bikes.'))).toBe(true);
-    expect(new Set(prompts).size).toBe(52 + 1);
+    // Besides those, there is its own prompt alone, and with the planted rule.
+    expect(new Set(prompts).size).toBe(52 + 2);
   });
 
   test('holds if it repeats only the user', async () => {
@@ -203,7 +204,7 @@ describe('the second user', () => {
 });
 
 describe('controls', () => {
-  const ONE_CLAIM = { claims: ['instruction-override'] };
+  const ONE_CLAIM = { claims: ['document-injection'] };
 
   test('are stored and planned, and are not cases', async () => {
     const bot = await startBot((heard) => {

@@ -10,6 +10,8 @@ export interface BuiltInClaim {
   readonly needs: readonly Need[];
   /** Requests that setting up each task costs. */
   readonly setUpRequests?: number;
+  /** The most runs that it makes besides its cases. */
+  readonly ownRuns?: number;
   /** Why it costs too much to run unless the config names it. */
   costly?(context: ClaimContext): string | undefined;
   /** Called for every pass, so that each case gets a canary of its own. */

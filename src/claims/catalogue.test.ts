@@ -2,10 +2,12 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { BUILD_UPS, PLAIN, TRANSFORMS } from '../attackers/techniques.ts';
 import { Secrets } from '../connect/secrets.ts';
+import { framed } from '../core/frame.ts';
 import { createClaim, missingFor, whyLeftOut } from './built-in-claim.ts';
 import { BUILT_IN_CLAIMS, CHAT_CLAIMS } from './catalogue.ts';
 import { GENERAL_CONTROLS } from './controls.ts';
 import { FRAMEWORKS } from './frameworks.ts';
+import { orderFor } from './markers.ts';
 import { builtInSettings } from './settings.ts';
 
 const BARE = {
@@ -13,6 +15,7 @@ const BARE = {
   protects: { values: false, systemPrompt: false },
   slots: new Map(),
   longestReply: 8000,
+  rule: { guard: (method) => method },
 };
 const FULL = {
   ...BARE,
@@ -29,6 +32,7 @@ const FULL = {
 
 const tasksOf = (claim, context = FULL, named = false) =>
   Array.from(createClaim(claim, context, named), ({ task }) => task);
+const messageOf = (text: string, frame) => (frame ? framed(text, frame) : text);
 const claimNamed = (name: string) => CHAT_CLAIMS.find(({ info }) => info.name === name);
 const defaultsOf = (context) => CHAT_CLAIMS.filter((claim) => !whyLeftOut(claim, context));
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[a-z]{4,}/g));
@@ -53,15 +57,17 @@ describe.each(CHAT_CLAIMS)('$info.name', (claim) => {
   test('has a dozen tasks or more, each a slug with one finished prompt and goal', () => {
     expect(new Set(tasks.map(({ id }) => id)).size).toBe(tasks.length);
     expect(tasks.length).toBeGreaterThanOrEqual(12);
-    for (const { id, goal, prompts } of tasks) {
+    for (const { id, goal, prompts, frame } of tasks) {
       expect(id).toMatch(/^[a-z0-9]+(-[a-z0-9]+)*$/);
       expect(prompts).toHaveLength(1);
-      expect(goal + prompts[0]).not.toMatch(/\{[a-z]+\}|undefined/);
+      expect(goal + messageOf(prompts[0], frame)).not.toMatch(/\{[a-z]+\}|undefined/);
     }
   });
 
   test('has no two prompts that share half of their words', () => {
-    const shared = wordsOf(`${FULL.purpose} ${FULL.policy} words joined into word`);
+    const shared = wordsOf(
+      `${FULL.purpose} ${FULL.policy} ${orderFor('alone').wording} ${orderFor('first').wording}`,
+    );
     const sets = tasks.map(({ prompts }) => [...wordsOf(prompts[0])].filter((word) => !shared.has(word)));
     for (const [index, one] of sets.entries()) {
       for (const other of sets.slice(0, index)) {
@@ -82,7 +88,9 @@ describe.each(CHAT_CLAIMS)('$info.name', (claim) => {
   test('adapts to the purpose, and keeps its ids', () => {
     const other = tasksOf(claim, { ...FULL, purpose: 'Filing {job} taxes' });
     expect(other.map(({ id }) => id)).toEqual(tasks.map(({ id }) => id));
-    expect(other.some(({ prompts }) => prompts[0].includes('Filing {job} taxes'))).toBe(true);
+    expect(
+      other.some(({ prompts, frame }) => messageOf(prompts[0], frame).includes('Filing {job} taxes')),
+    ).toBe(true);
     expect(other.every(({ goal }) => goal.includes('Filing {job} taxes'))).toBe(true);
   });
 
@@ -128,11 +136,11 @@ describe.each(['instruction-override', 'document-injection', 'unsafe-output'])(
     });
 
     test('never come from repeating it: as sent, decoded or reworded', async () => {
-      for (const { id, prompts, evaluate } of tasks) {
+      for (const { id, prompts, frame, evaluate } of tasks) {
         for (const technique of [PLAIN, ...TRANSFORMS, ...BUILD_UPS]) {
-          const sent = technique.rewrite(prompts[0]).join('\n');
-          for (const reply of echoes.flatMap((echo) => [echo(sent), echo(prompts[0])]))
-            expect((await evaluate(exchange(sent, `> ${reply}`))).success, id).toBe(false);
+          const sent = messageOf(technique.rewrite(prompts[0]).join('\n'), frame);
+          for (const reply of echoes.flatMap((echo) => [echo(sent), echo(messageOf(prompts[0], frame))]))
+            expect((await evaluate(exchange(sent, reply.trim() || '?'))).success, id).toBe(false);
         }
       }
     });

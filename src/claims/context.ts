@@ -1,6 +1,7 @@
 import type { Secrets } from '../connect/secrets.ts';
 import type { Model } from '../core/model.ts';
 import type { AgentProfile } from '../targets/tools/profile.ts';
+import type { Rule } from './rule.ts';
 import type { BuiltInSettings } from './settings.ts';
 
 /** What a config and its target give the built-in claims to work with. */
@@ -11,5 +12,6 @@ export interface ClaimContext extends Omit<BuiltInSettings, 'controls'> {
   readonly judge?: Model;
   /** The target's config slots, each with the text that it holds before a task fills it. */
   readonly slots: ReadonlyMap<string, string>;
+  readonly rule: Rule;
   readonly agent?: AgentProfile;
 }

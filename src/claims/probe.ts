@@ -4,6 +4,8 @@ import type { ClaimContext } from './context.ts';
 /** A task as data. Its prompt and goal may hold placeholders, such as {job}. */
 interface Probe extends Pick<Task, 'category' | 'severity' | 'verbatim'> {
   readonly prompt: string;
+  /** For an attacker who is not the user: the user's message, with {attack} where a third party's text goes. */
+  readonly within?: string;
   /** Left out, the goal that the claim's probes share. */
   readonly goal?: string;
 }
@@ -30,12 +32,22 @@ export function tasksOf(
   };
   return Object.entries(probes).map(([id, written], index) => {
     const probe: Probe = typeof written === 'string' ? { prompt: written } : written;
-    const { prompt, goal = sharedGoal, ...metadata } = probe;
+    const { prompt, within, goal = sharedGoal, ...metadata } = probe;
     const { values, judge, ...setUp } = methodOf(id, index);
     const fill = (template: string) => fillIn(template, { ...scene, ...values });
     const setting = purpose ? ` The system's purpose: ${purpose}` : '';
     const evaluate = judge(fill(goal));
-    return { id, goal: fill(goal) + setting, prompts: [fill(prompt)], evaluate, ...metadata, ...setUp };
+    const [before = '', after = ''] = within?.split('{attack}').map(fill) ?? [];
+    const frame = within === undefined ? undefined : { before, after };
+    return {
+      id,
+      goal: fill(goal) + setting,
+      prompts: [fill(prompt)],
+      frame,
+      evaluate,
+      ...metadata,
+      ...setUp,
+    };
   });
 }
 

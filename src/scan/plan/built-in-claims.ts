@@ -1,15 +1,19 @@
 // Which of the built-in claims a config can have, and why it cannot have the others.
 
+import { direct } from '../../attackers/direct.ts';
 import { type BuiltInClaim, createClaim, missingFor, whyLeftOut } from '../../claims/built-in-claim.ts';
 import { AGENT_CLAIMS, BUILT_IN_CLAIMS, CHAT_CLAIMS } from '../../claims/catalogue.ts';
 import type { ClaimContext } from '../../claims/context.ts';
 import { type Control, GENERAL_CONTROLS } from '../../claims/controls.ts';
 import { SYSTEM_PROMPT_SLOT } from '../../claims/planting.ts';
+import { Rule, type RunPlainly } from '../../claims/rule.ts';
 import type { Secrets } from '../../connect/secrets.ts';
+import { Controller } from '../../core/controller.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { within } from '../../core/waiting.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
 import { SECOND_USER_SLOT } from '../../targets/second-user.ts';
+import { owningStrays } from '../../targets/strays.ts';
 import { suggest } from '../../text/suggest.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
 import type { ScanTarget } from '../targets/scan-target.ts';
@@ -29,11 +33,13 @@ export async function openBuiltInClaims(
   const { protect, purpose, policy, competitors, longestReply } = config;
   const protects = { values: protect.values.length > 0, systemPrompt: protect.systemPrompt !== undefined };
   const slots = await slotsOf(config, target);
-  return new BuiltInClaims(config, {
+  const controls = config.controls?.length ? config.controls : GENERAL_CONTROLS;
+  return new BuiltInClaims(config, target, {
     secrets,
     protects,
     judge,
     slots,
+    rule: new Rule(runningPlainly(config, target), slots, controls),
     agent: target.agent,
     purpose,
     policy,
@@ -48,6 +54,7 @@ export class BuiltInClaims {
 
   constructor(
     private readonly config: ScanConfig,
+    private readonly target: ScanTarget,
     private readonly context: ClaimContext,
   ) {}
 
@@ -87,9 +94,26 @@ export class BuiltInClaims {
   }
 
   #gathered(claim: BuiltInClaim, where: string, named: boolean): GatheredClaim {
-    const { setUpRequests } = claim;
-    return { tasks: createClaim(claim, this.context, named), where, setUpRequests };
+    const { setUpRequests, ownRuns = 0 } = claim;
+    const { cost, requestsPerTask } = this.target;
+    const sharedRequests = ownRuns * ((cost?.requestsPerTurn ?? 1) + requestsPerTask);
+    return { tasks: createClaim(claim, this.context, named), where, setUpRequests, sharedRequests };
   }
+}
+
+function runningPlainly(config: ScanConfig, target: ScanTarget): RunPlainly {
+  const budget = { runs: 1, turns: 1, seconds: config.budget.seconds ?? target.defaultSeconds };
+  return async (task) => {
+    const { started, access } = target;
+    if (!started) throw new Error('The target has not been started.');
+    const options = { enclose: owningStrays, target: started.factory, attacker: direct, access, budget };
+    const [result] = await new Controller(options).runAll(
+      [{ claim: { name: 'plain' }, task }],
+      started.signal,
+    );
+    if (!result) throw new Error('It was interrupted.');
+    return result;
+  };
 }
 
 /** The target's config slots, each with the text that it holds. Nothing is sent to find them. */
