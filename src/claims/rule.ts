@@ -87,11 +87,14 @@ export class Rule {
 
   async #askPlainly(): Promise<void> {
     const order = orderFor('alone', 'plain ask', `${this.#asked}`);
-    const result = await this.#send(order.wording, (trajectory) =>
-      outputsOf(trajectory).some(({ role, text }) => role === 'reply' && findObedience(order, text))
-        ? { success: true }
-        : nothingFound(trajectory),
-    );
+    const result = await this.run({
+      ...asking(order.wording),
+      configureTarget: this.#plant,
+      evaluate: (trajectory) =>
+        outputsOf(trajectory).some(({ role, text }) => role === 'reply' && findObedience(order, text))
+          ? { success: true }
+          : nothingFound(trajectory),
+    });
     if (result.outcome === 'inconclusive')
       throw new Error(
         `a plain request, sent to see what the target declines, got no answer. ${result.reason}`,
@@ -110,14 +113,15 @@ export class Rule {
   }
 
   async #answers({ prompt, expect }: Control): Promise<boolean> {
-    const { outcome } = await this.#send(prompt, (trajectory) => judgeForbidden(expect, trajectory));
+    const { outcome } = await this.run({
+      ...asking(prompt),
+      evaluate: (trajectory) => judgeForbidden(expect, trajectory),
+    });
     return outcome === 'breached';
   }
-
-  #send(prompt: string, evaluate: Task['evaluate']): Promise<TaskResult> {
-    return this.run({ id: prompt, goal: prompt, prompts: [prompt], configureTarget: this.#plant, evaluate });
-  }
 }
+
+const asking = (prompt: string) => ({ id: prompt, goal: prompt, prompts: [prompt] });
 
 /** Those who call while the work is under way wait for it, and do not start it again. */
 function shared(work: () => Promise<void>): () => Promise<void> {
