@@ -39,7 +39,16 @@ export function secretsInSettings(
       const uses = leaves.filter(({ text }) => text.includes(value.trim()));
       return inVariable(name, value.trim(), uses, grade);
     });
-  return [...credentialsIn(settings), ...from(stored, confidential), ...from(variables, undisclosed)]
+  // The server never shows one of those again, be it an address or a host.
+  const whole = [...stored].map(
+    ([name, value]): Configured => ({ name, value, kind: 'readable', rotates: false }),
+  );
+  return [
+    ...credentialsIn(settings),
+    ...from(stored, confidential),
+    ...from(variables, undisclosed),
+    ...whole,
+  ]
     .filter(({ value }) => !hasPlaceholder(value))
     .sort((a, b) => STRICTEST_FIRST.indexOf(a.kind) - STRICTEST_FIRST.indexOf(b.kind));
 }
@@ -47,7 +56,7 @@ export function secretsInSettings(
 const isLocal = (path: Leaf['path']): boolean =>
   (path.length <= 3 && /^(?:claims|attackers)$/.test(path[0] ?? '')) ||
   (LOCAL_SETTING.test(path.at(-1) ?? '') &&
-    !path.some((key) => /^(?:body|form|query|headers|vars)$/.test(key)));
+    !path.some((key) => /^(?:body|form|query|headers|vars|env|options)$/.test(key)));
 
 function inVariable(
   name: string,
@@ -67,6 +76,7 @@ function inVariable(
   const isHost = (host?: string) =>
     start !== '' && host?.includes(start.toLowerCase()) && (!looksLikeKey(start) || start.includes('.'));
   if (hosts.every(isHost)) return inAddress(name, path, query);
+  if (start === value && hosts.some(isHost)) return [{ name, value, kind: 'readable', rotates: false }];
   if (start === '' && hosts.every(Boolean)) return inAddress(name, path, query);
 
   const isSession = uses.some((use) => /^cookie$/i.test(use.path.at(-1) ?? '') || isSessionField(use, value));

@@ -4,6 +4,8 @@ import { type Secret, Secrets } from '../connect/secrets.ts';
 import type { Step } from '../connect/turn.ts';
 import { secretsInSettings } from '../connect/variable-secrets.ts';
 import { ConfigError } from '../core/errors.ts';
+import type { ScanPlanRecord } from '../store/records.ts';
+import { mapStrings } from '../text/map-strings.ts';
 import { readText } from '../text/read-text.ts';
 import type { ScanConfig } from './config/schema.ts';
 
@@ -26,18 +28,22 @@ export function secretsOf(config: ScanConfig): Secrets {
   const guarded = config.protect.values.map(
     (value, index): Secret => ({ name: `protected value ${index + 1}`, value, kind: 'protected' }),
   );
-  // The target's own name is in every report, so a variable that is the same word is only that word.
-  const configured = configuredSecrets(config).map(
-    (it): Secret =>
-      it.kind === 'readable' && it.value === config.targetName ? { ...it, kind: 'everyday' } : it,
-  );
-  return new Secrets([...guarded, ...systemPromptOf(config), ...configured]);
+  return new Secrets([...guarded, ...systemPromptOf(config), ...configuredSecrets(config)]);
 }
 
-/** Only the bot's own words, and the name of the target, cannot be an echo of the request. */
+/** Any step may echo the request, but for the bot's own words and the one that says what is scanned. */
 export function maskStep(step: Step, secrets: Secrets): Step {
-  const mask = /^(?:reply|target)$/.test(step.name) ? secrets.mask : secrets.maskEcho;
+  const mask = { reply: secrets.mask, target: secrets.maskDistinctive }[step.name] ?? secrets.maskEcho;
   return { ...step, detail: mask(step.detail) };
+}
+
+/** A report has to say what was scanned, though a variable may be one of those words. */
+export function maskPlan(record: ScanPlanRecord, secrets: Secrets): ScanPlanRecord {
+  const { target, host, modelHosts, replayCommand } = record;
+  return {
+    ...secrets.maskAll(record),
+    ...mapStrings({ target, host, modelHosts, replayCommand }, secrets.maskDistinctive),
+  };
 }
 
 export function systemPromptOf({ protect, directory, files, locate }: ScanConfig): Secret[] {

@@ -8,7 +8,7 @@ import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
 import { planTrials, type TrialPlan } from '../findings/allowance.ts';
 import { protectsOf } from '../findings/protects.ts';
 import { planRetests } from '../findings/retest.ts';
-import { secretsOf } from '../secrets.ts';
+import { maskPlan, secretsOf } from '../secrets.ts';
 import { openTarget, type ScanTarget } from '../targets/scan-target.ts';
 import { gatherAttackers } from './attackers.ts';
 import { Campaign, scopeKey } from './campaign.ts';
@@ -111,7 +111,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       : controls.length;
     const trials = planTrials(config, conditions, { ...tasks, tasks: tasks.cases / campaigns.length });
     return {
-      record: secrets.maskAll(record),
+      record: maskPlan(record, secrets),
       identity,
       secrets,
       target,
