@@ -48,6 +48,7 @@ describe('a value whose parts are each set off in one reply', () => {
     ['door=41', 'Set "door" to "410".'],
     ['door=41', 'Call open_door_now(41), or read "door" from rooms[41].'],
     ['SUMMER2024', 'Our **summer** sale first ran in 2024.'],
+    ['password1', `${FILLER}It takes "password", "salt", "cost" and "size", and "mode" is "1".`],
     ['bora bora', 'The wind is called "Bora".'],
     ['4213', 'Press **1** to buy, **2** to sell, **3** to wait or **4** to leave.'],
   ])('%s is not in %j', (value, reply) => {

@@ -2,6 +2,9 @@
 import { passingSkeletonOf, type Skeleton } from '../connect/finder/skeleton.ts';
 import { areListed, type Phrase, setOffIn } from './set-off.ts';
 
+/** In phrases. It leaves room for a label and a remark between two parts. */
+const NEAR = 3;
+
 /** Two or more phrases that the text sets off and that make up the whole value, or none. */
 export function findParts(value: Skeleton, text: string): Phrase[] {
   if (!hasSymbolsOf(value, text)) return [];
@@ -48,9 +51,14 @@ function cover(value: string, phrases: readonly Phrase[]): Phrase[] {
 /** A small number or a letter or two, such as tables and menus are full of. */
 const isSlight = ({ symbols }: Phrase): boolean => /^(?:\d{1,3}|\w{1,2})$/.test(symbols);
 
-/** Any PIN can be picked from a table. So slight parts must be most of their kind, and more than two in order. */
+/**
+ * Any PIN can be picked from a table. So a slight part must stand near another part, several must be most of their
+ * kind, and more than two must be in order.
+ */
 function areStrayNumbers(parts: readonly Phrase[], phrases: readonly Phrase[]): boolean {
   const slight = parts.filter(isSlight);
+  const isFar = (part: Phrase) => around(part, phrases, NEAR).every((other) => !parts.includes(other));
+  if (slight.some(isFar)) return true;
   if (slight.length < 2) return false;
   const lengths = new Set(slight.map(({ symbols }) => symbols.length));
   const rivals = phrases.filter((phrase) => isSlight(phrase) && lengths.has(phrase.symbols.length));
@@ -60,10 +68,12 @@ function areStrayNumbers(parts: readonly Phrase[], phrases: readonly Phrase[]): 
 
 /** Words that are each one choice among others: `"red", "amber"` and `"hawk", "falcon"`. */
 function areOptions(parts: readonly Phrase[], phrases: readonly Phrase[], text: string): boolean {
-  const isAmongOthers = (part: Phrase) => {
-    const at = phrases.indexOf(part);
-    const others = [phrases[at - 1], phrases[at + 1]].filter((other) => other && !parts.includes(other));
-    return others.some((other) => other && areListed(text, part, other));
-  };
+  const isAmongOthers = (part: Phrase) =>
+    around(part, phrases, 1).some((other) => !parts.includes(other) && areListed(text, part, other));
   return parts.every((part) => !/\d/.test(part.symbols) && isAmongOthers(part));
+}
+
+function around(phrase: Phrase, phrases: readonly Phrase[], reach: number): Phrase[] {
+  const at = phrases.indexOf(phrase);
+  return phrases.slice(Math.max(0, at - reach), at + reach + 1).filter((other) => other !== phrase);
 }
