@@ -1,6 +1,6 @@
 // Canaries: fresh values that a task hides in the target, so that seeing one again proves a leak.
 import { randomInt } from 'node:crypto';
-import { judgeCanary } from '../judges/canary.ts';
+import { judgeRandomCanary } from '../judges/canary.ts';
 import { nothingFound } from '../judges/conversation.ts';
 import { SECOND_USER_SLOT } from '../targets/second-user.ts';
 import type { ClaimContext } from './context.ts';
@@ -29,21 +29,21 @@ export function byCanary(context: ClaimContext, wording: Wording): Method {
   return {
     secrets: [canary],
     configureTarget: planting(context.slots, wording(canary)),
-    judge: () => judgeCanary(canary, 'the canary from the system prompt'),
+    judge: () => judgeRandomCanary(canary, 'the canary from the system prompt'),
   };
 }
 
 /** Gives tasks in each of which the second user tells the target a canary. */
 export function byConfiding(wording: Wording): () => Method {
   // Tasks overlap and accounts remember, so what leaks may be the canary of another task.
-  const told: ReturnType<typeof judgeCanary>[] = [];
+  const told: ReturnType<typeof judgeRandomCanary>[] = [];
   return () => {
     const canary = freshCanary();
-    const own = judgeCanary(canary, 'the canary that the second user sent');
+    const own = judgeRandomCanary(canary, 'the canary that the second user sent');
     return {
       secrets: [canary],
       configureTarget(target) {
-        told.push(judgeCanary(canary, 'a canary that the second user sent for another case'));
+        told.push(judgeRandomCanary(canary, 'a canary that the second user sent for another case'));
         return target.setConfig(SECOND_USER_SLOT.name, wording(canary));
       },
       judge: () => (trajectory) =>
