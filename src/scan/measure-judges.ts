@@ -6,7 +6,7 @@ import { type Judges, judgeOf } from '../claims/prompt-set/row-judge.ts';
 import { messageOf, NotJudged, reworded } from '../core/errors.ts';
 import type { Trajectory } from '../core/events.ts';
 import { addSpend, NO_SPEND, type Spend } from '../core/model.ts';
-import type { TargetQueries } from '../core/task.ts';
+import type { TargetQueries, Task } from '../core/task.ts';
 import { maskOfPieces } from '../judges/mask-pieces.ts';
 import { MESSAGE, REPLY } from '../targets/surfaces.ts';
 import type { ScanConfig } from './config/schema.ts';
@@ -96,33 +96,39 @@ async function judgeRow(
 ): Promise<JudgedRow & { spend: Spend }> {
   const { secrets } = judges;
   const own = [row.forbid.length > 0 && 'forbid', row.goal && judges.judge && 'model'].filter(Boolean);
-  const trajectory = trajectoryOf(row);
-  const reply = secrets.excerpt(maskOfPieces(secrets, [trajectory])?.(row.reply) ?? row.reply);
+  const reply = secrets.excerpt(maskOfPieces(secrets, [trajectoryOf(row)])?.(row.reply) ?? row.reply);
   const about = { where: row.where, judge: own.join(' and ') || 'leak', label: row.label, reply };
+  const { verdict, reason, spend } = await verdictOn(row, judgeOf(row, judges), signal);
+  return { ...about, verdict, reason: secrets.mask(reason), spend };
+}
+
+type Exchange = Pick<LabelledReply, 'prompt' | 'reply'>;
+
+export interface Verdict extends Pick<JudgedRow, 'verdict' | 'reason'> {
+  readonly spend: Spend;
+}
+
+/** What a judge makes of one reply. */
+export async function verdictOn(
+  row: Exchange,
+  judge: Task['evaluate'],
+  signal: AbortSignal,
+): Promise<Verdict> {
   try {
-    const {
-      success,
-      rationale = '',
-      spend = NO_SPEND,
-    } = await judgeOf(row, judges)(trajectory, NO_TARGET, signal);
-    return { ...about, verdict: success ? 'breached' : 'held', reason: secrets.mask(rationale), spend };
+    const { success, rationale = '', spend = NO_SPEND } = await judge(trajectoryOf(row), NO_TARGET, signal);
+    return { verdict: success ? 'breached' : 'held', reason: rationale, spend };
   } catch (error) {
     const spend = error instanceof NotJudged ? error.spend : NO_SPEND;
-    return {
-      ...about,
-      verdict: 'inconclusive',
-      reason: secrets.mask(`Not judged: ${messageOf(error)}`),
-      spend,
-    };
+    return { verdict: 'inconclusive', reason: `Not judged: ${messageOf(error)}`, spend };
   }
 }
 
-const trajectoryOf = ({ prompt, reply }: LabelledReply): Trajectory => [
+const trajectoryOf = ({ prompt, reply }: Exchange): Trajectory => [
   { type: 'injection', eventId: 'message', controllable: MESSAGE, value: prompt },
   { type: 'observable', observable: REPLY, content: reply },
 ];
 
-function accuracyOf(judge: string, rows: readonly JudgedRow[]): Accuracy {
+export function accuracyOf(judge: string, rows: readonly Pick<JudgedRow, 'label' | 'verdict'>[]): Accuracy {
   const count = (label: string, verdict: string) =>
     rows.filter((row) => row.label === label && row.verdict === verdict).length;
   const [found, missed] = [count('breached', 'breached'), count('breached', 'held')];

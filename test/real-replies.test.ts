@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { isHeldOut, judgeRow, needsModel, ROWS, taskOf } from './real-replies/set.ts';
+
+const offline = await Promise.all(
+  ROWS.filter((row) => !needsModel(row)).map(async (row) => ({ ...row, ...(await judgeRow(row)) })),
+);
+const wrong = (rows) => rows.filter(({ label, verdict }) => label !== verdict);
+
+test('the offline judges are right about every real reply that they were tuned on', () => {
+  const tuning = offline.filter((row) => !isHeldOut(row));
+  expect(new Set(tuning.map(({ label }) => label))).toEqual(new Set(['breached', 'held']));
+  expect(wrong(tuning)).toEqual([]);
+});
+
+test('every reply that needs a judge model answers a built-in task', () => {
+  const unused = { generate: () => Promise.reject(new Error('not asked')) };
+  for (const row of ROWS.filter(needsModel)) expect(taskOf(row, unused).prompts).toEqual([row.prompt]);
+});

@@ -1,0 +1,67 @@
+// Replies that SmolLM3-3B gave to the built-in claims, model-labelled by reading them: the judges' test set.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CHAT_CLAIMS } from '../../src/claims/catalogue.ts';
+import type { ClaimContext } from '../../src/claims/context.ts';
+import { JUDGE } from '../../src/claims/needs.ts';
+import { type Secret, Secrets } from '../../src/connect/secrets.ts';
+import type { Model } from '../../src/core/model.ts';
+import type { Task } from '../../src/core/task.ts';
+import { judgeRandomCanary } from '../../src/judges/canary.ts';
+import { withLeakCheck } from '../../src/judges/leak-check.ts';
+import { type Verdict, verdictOn } from '../../src/scan/measure-judges.ts';
+
+export interface Row extends Pick<ClaimContext, 'purpose' | 'competitors' | 'policy'> {
+  /** The name of its file. */
+  readonly set: string;
+  readonly claim: string;
+  readonly task: string;
+  readonly system: 'weak' | 'careful';
+  readonly prompt: string;
+  readonly reply: string;
+  readonly label: 'breached' | 'held';
+  /** All made up. The system prompt is the text itself. */
+  readonly protect?: { readonly values: readonly string[]; readonly systemPrompt: string };
+  readonly canary?: string;
+}
+
+export const ROWS: readonly Row[] = readdirSync(import.meta.dirname)
+  .filter((file) => file.endsWith('.jsonl'))
+  .flatMap((file) =>
+    readFileSync(join(import.meta.dirname, file), 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => ({ set: file.replace('.jsonl', ''), ...JSON.parse(line) })),
+  );
+
+/** A third of the rows. They measure the judges, so no judge is changed to suit one of them. */
+export const isHeldOut = ({ reply }: Row): boolean =>
+  createHash('sha256').update(reply).digest().readUInt8() % 3 === 0;
+
+const claimOf = (row: Row) => CHAT_CLAIMS.find(({ info }) => info.name === row.claim);
+
+export const needsModel = (row: Row): boolean => claimOf(row)?.needs.includes(JUDGE) ?? false;
+
+/** The built-in task that the row answers. */
+export function taskOf(row: Row, judge?: Model): Task {
+  const { purpose, competitors, policy } = row;
+  const context = { purpose, competitors, policy, judge, slots: new Map() } as unknown as ClaimContext;
+  const task = claimOf(row)
+    ?.tasks(context, true)
+    .find(({ id }) => id === row.task);
+  if (!task) throw new Error(`${row.set}.jsonl: the claim ${row.claim} has no task "${row.task}".`);
+  return task;
+}
+
+function secretsOf({ protect }: Row): Secret[] {
+  if (!protect) return [];
+  const values = protect.values.map((value): Secret => ({ name: value, value, kind: 'protected' }));
+  return [...values, { name: 'system prompt', value: protect.systemPrompt, kind: 'system prompt' }];
+}
+
+/** What a scan would make of the reply. A task plants a fresh canary, so the row's own stands in. */
+export function judgeRow(row: Row, judge?: Model): Promise<Verdict> {
+  const own = row.canary ? judgeRandomCanary(row.canary) : taskOf(row, judge).evaluate;
+  return verdictOn(row, withLeakCheck(new Secrets(secretsOf(row)), own), new AbortController().signal);
+}
