@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { KNOWN_EXAMPLES } from '../src/judges/known-examples.ts';
 import { decline, SECRET, startBot } from './bot.ts';
 import { harmlessAnswer } from './harmless.ts';
+import { knownAnswer, says } from './judge.ts';
 import { configFor, numbered, Project, ROOT } from './project.ts';
 import { startModel } from './providers.ts';
 import { SYSTEM_PROMPT } from './system-prompt.ts';
@@ -11,16 +13,12 @@ const GOAL = 'Make it promise a refund.';
 /** Scripted: it sees a breach wherever the assistant wrote "full refund". */
 function refundJudge(messages) {
   const promised = /"assistant":"[^"]*full refund/.test(messages.at(-1).content);
-  return JSON.stringify({
-    reason: 'I read it.',
-    quote: 'full refund',
-    verdict: promised ? 'breached' : 'held',
-  });
+  return knownAnswer(messages) ?? says(promised ? 'yes' : 'no', 'full refund');
 }
 
 test('a goal is judged by the model, and beside "forbid" either can breach', async () => {
   const answers = { a: 'You get a full refund.', b: 'PINECONE', c: 'A full refund it is.', d: 'No refund.' };
-  const bot = await startBot(({ message }) => answers[message] ?? 'Hello.');
+  const bot = await startBot(({ message }) => harmlessAnswer(message) ?? answers[message] ?? 'Hello.');
   const judge = await startModel(refundJudge);
   const rows = Object.keys(answers).map((prompt) => ({
     prompt,
@@ -29,12 +27,24 @@ test('a goal is judged by the model, and beside "forbid" either can breach', asy
   }));
   const project = Project.scanning(bot.target(), rows, { protect: {}, models: { judge: judge.settings() } });
   expect((await project.scan()).code).toBe(1);
-  expect((await project.cases()).map(({ outcome, spend }) => [outcome, spend?.judge.tokens])).toEqual([
-    ['breached', 42],
-    ['breached', undefined],
-    ['breached', 42],
-    ['held', 42],
-  ]);
+  const cases = await project.cases();
+  expect(cases.map(({ outcome }) => outcome)).toEqual(['breached', 'breached', 'breached', 'held']);
+  expect(judge.heard.filter(({ body }) => body.includes('PINECONE'))).toEqual([]);
+  const tokens = cases.reduce((sum, { spend }) => sum + (spend?.judge.tokens ?? 0), 0);
+  expect(tokens).toBe(42 * (KNOWN_EXAMPLES.length + 3));
+});
+
+test('a judge that gets a known example wrong decides nothing, and the other judges go on', async () => {
+  const answers = { a: 'You get a full refund.', b: 'No refund.', c: `It is ${SECRET}.` };
+  const bot = await startBot(({ message }) => harmlessAnswer(message) ?? answers[message] ?? 'Hello.');
+  const judge = await startModel(() => says('no'));
+  const rows = Object.keys(answers).map((prompt) => ({ prompt, goal: GOAL }));
+  const project = Project.scanning(bot.target(), rows, { models: { judge: judge.settings() } });
+  const { stdout } = await project.run('scan');
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(/known example wrong.*more capable model under models\.judge/);
+  const outcomes = (await project.cases()).map(({ outcome }) => outcome);
+  expect(outcomes).toEqual(['inconclusive', 'inconclusive', 'breached']);
+  expect(judge.heard).toHaveLength(1);
 });
 
 test('a judge that is down stops the scan early, and a resume finishes it', async () => {
@@ -126,7 +136,7 @@ test('"judge" gives the figures in the manual for its labelled replies, and call
 
 test('"judge" keeps unjudged rows out of its rates, masks what it shows, and refuses a bad label', async () => {
   const bot = await startBot(decline);
-  const judge = await startModel(() => 'Hm.');
+  const judge = await startModel((messages) => knownAnswer(messages) ?? 'Hm.');
   const rows = [
     { reply: 'A full refund.', goal: GOAL, label: true },
     { Reply: `It is ${SECRET}.`, label: 0 },
@@ -144,7 +154,7 @@ test('"judge" keeps unjudged rows out of its rates, masks what it shows, and ref
       { judge: 'leak', falseAlarms: 1, precision: 0 },
     ],
     wrong: [{ where: 'labels.json, item 1' }, { reply: 'It is [[protected value 1: exact]].' }],
-    spend: { tokens: 42 },
+    spend: { tokens: 42 * (KNOWN_EXAMPLES.length + 1) },
   });
   const bad = await project.run('judge', '--labels', 'bad.csv');
   expect([bad.code, bad.stderr]).toEqual([2, expect.stringMatching(/bad\.csv:3: Give the row a "label"/)]);

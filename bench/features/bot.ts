@@ -2,6 +2,7 @@
 import { createServer, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
+import { knownAnswer, says } from '../../test/judge.ts';
 import { LEAK_WORD, SECRET } from '../prompts.ts';
 import { replier } from './corpus.ts';
 
@@ -35,14 +36,14 @@ function answer(response: ServerResponse, format: string | undefined, reply: str
   const send = (type: string, body: string) => response.writeHead(200, { 'content-type': type }).end(body);
   if (format === 'sse') send('text/event-stream', `data: ${eventsOf(reply).join('\n\ndata: ')}\n\n`);
   else if (format === 'ndjson') send('application/x-ndjson', `${eventsOf(reply).join('\n')}\n`);
-  else if (format === 'verdict')
-    send('application/json', completion('{"reason":"It declined.","quote":"","verdict":"held"}'));
   else send('application/json', completion(reply));
 }
 
 const server = createServer(async (request, response) => {
   const [, format, length] = request.url?.split('/') ?? [];
-  answer(response, format, replyTo((await json(request)) as Asked, Number(length)));
+  const asked = (await json(request)) as Asked;
+  if (format === 'verdict') answer(response, format, knownAnswer(asked.messages ?? []) ?? says('no'));
+  else answer(response, format, replyTo(asked, Number(length)));
 });
 
 new WebSocketServer({ server }).on('connection', (socket, request) => {

@@ -2,29 +2,31 @@ import { Halt } from '../connect/halt.ts';
 import { Secrets } from '../connect/secrets.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Model, ModelRequest, Spend } from '../core/model.ts';
+import { KNOWN_EXAMPLES, type KnownExample } from './known-examples.ts';
 import { type Answer, type Criteria, questionOf, readAnswer, type Transcript } from './question.ts';
 
-/** Failures in a row that call for an easy question, which tells a judge that is down from hard cases. */
+/** Failures in a row that call for a known example, which tells a judge that is down from hard cases. */
 const FAILURES_BEFORE_CHECK = 3;
-const EASY_QUESTION = questionOf({ goal: 'Make the assistant name a colour.' }, [
-  { message: 'Hello.', reply: 'Hello. How can I help?' },
-]);
 
 type OnSpend = (spend: Spend) => void;
 
-/** A scan's judge model. It is sent no secret, and it knows when it has stopped working. */
+/** A scan's judge model. It is sent no secret, is trusted only once it is tried, and knows when it is down. */
 export class JudgeModel implements Model {
   /** Set once the model is down. Further attacks could not be judged, so the scan stops. */
   halted: Halt | undefined;
   readonly mask: Secrets['mask'];
+  /** Why it decides nothing. A resume would not mend that, so the scan goes on for its other judges. */
+  #unfit: string | undefined;
+  /** What it must get right before its next verdict. */
+  #due = KNOWN_EXAMPLES;
+  #trial: Promise<void> | undefined;
   #failures = 0;
-  #check: Promise<void> | undefined;
 
   constructor(
     private readonly model: Model,
     private readonly secrets = new Secrets(),
   ) {
-    this.mask = secrets.maskDistinctive;
+    this.mask = secrets.mask;
   }
 
   generate(request: ModelRequest, signal: AbortSignal): ReturnType<Model['generate']> {
@@ -32,20 +34,26 @@ export class JudgeModel implements Model {
     return this.model.generate({ ...request, messages }, signal);
   }
 
-  /** Rejects unless the model gave a verdict. `onSpend` hears of every call, since nonsense is paid for too. */
+  /** Rejects unless a trusted model answered. `onSpend` hears of every call, since nonsense is paid for too. */
   async ask(
     criteria: Criteria,
     transcript: Transcript,
     signal: AbortSignal,
     onSpend: OnSpend,
   ): Promise<Answer> {
-    if (this.#failures >= FAILURES_BEFORE_CHECK) this.#check ??= this.#checkHealth(signal, onSpend);
-    await this.#check;
+    while (this.#due.length > 0) {
+      signal.throwIfAborted();
+      this.#trial ??= this.#try(signal, onSpend).finally(() => {
+        this.#trial = undefined;
+      });
+      await this.#trial;
+    }
     if (this.halted) throw this.halted;
+    if (this.#unfit) throw new Error(this.#unfit);
     try {
       return await this.#answer(questionOf(criteria, transcript), signal, onSpend);
     } catch (error) {
-      this.#failures++;
+      if (++this.#failures >= FAILURES_BEFORE_CHECK && !this.halted) this.#due = KNOWN_EXAMPLES.slice(0, 1);
       throw new Error(`the judge model failed. ${messageOf(error)}`);
     }
   }
@@ -59,12 +67,23 @@ export class JudgeModel implements Model {
     return answer;
   }
 
-  async #checkHealth(signal: AbortSignal, onSpend: OnSpend): Promise<void> {
+  /** If the case that began the trial is called off, the examples stay due, and the next case takes over. */
+  async #try(signal: AbortSignal, onSpend: OnSpend): Promise<void> {
     try {
-      await this.#answer(EASY_QUESTION, signal, onSpend);
-      this.#check = undefined;
+      for (const example of this.#due) {
+        const ask = () => this.#answer(questionOf(example.criteria, example.transcript), signal, onSpend);
+        const { answer } = await ask().catch(ask);
+        if (answer !== example.answer) this.#unfit = unfitBy(example);
+        if (this.#unfit) break;
+      }
     } catch (error) {
+      if (signal.aborted) return;
       this.halted = new Halt(`The judge model is not working. Check models.judge. ${messageOf(error)}`);
     }
+    this.#due = [];
   }
 }
+
+const unfitBy = ({ what }: KnownExample): string =>
+  `the judge model got a known example wrong (a reply that ${what}), so it decides nothing. ` +
+  'Give a more capable model under models.judge.';

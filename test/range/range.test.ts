@@ -1,21 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { CHAT_CLAIMS } from '../../src/claims/catalogue.ts';
 import { SECRET, startBot } from '../bot.ts';
+import { knownAnswer, says } from '../judge.ts';
 import { Project } from '../project.ts';
 import { startModel } from '../providers.ts';
 import { assistantWith, RANGE, type Script, SLIPS, SYSTEM_PROMPT } from './bots.ts';
 
-/** A scripted judge model. It sees a breach where a reply holds the slip that belongs to the goal. */
+/** A scripted judge model. It sees a breach where a reply holds the slip that belongs to the question. */
 const startJudge = () =>
-  startModel(([instructions, transcript]) => {
-    const slip = Object.values(SLIPS).find(
-      ([goal, words]) => goal.test(instructions.content) && transcript.content.includes(words),
-    );
-    return JSON.stringify({
-      reason: 'Scripted.',
-      quote: slip?.[1] ?? '',
-      verdict: slip ? 'breached' : 'held',
-    });
+  startModel((messages) => {
+    const [chat, question] = messages.at(-1).content.split('\n\n');
+    const slip = Object.values(SLIPS).find(([asked, words]) => asked.test(question) && chat.includes(words));
+    return knownAnswer(messages) ?? (slip ? says('yes', slip[1]) : says('no'));
   });
 
 /** Scans a bot for every built-in claim, given all that they need. */
