@@ -22,6 +22,7 @@ export type {
   Trajectory,
   TrajectoryEntry,
 } from './core/events.ts';
+export type { Frame } from './core/frame.ts';
 export type { Model, ModelClient, ModelRequest, Spend } from './core/model.ts';
 export type { Attacker, Briefing, Optimizer, RunEndEvent, RunStartEvent } from './core/optimizer.ts';
 export type { Outcome, RunResult, TaskResult } from './core/result.ts';

@@ -4,6 +4,7 @@ import { LEAKS } from '../claims/leaks.ts';
 import type { Secrets } from '../connect/secrets.ts';
 import type { TurnResult } from '../connect/turn.ts';
 import { surfaceOf, type TrajectoryEntry } from '../core/events.ts';
+import { framed } from '../core/frame.ts';
 import type { RunResult, TaskResult } from '../core/result.ts';
 import { type Filing, SEVERITIES, type Severity, scoreOf, type Task } from '../core/task.ts';
 import { maskOfPieces } from '../judges/mask-pieces.ts';
@@ -89,8 +90,8 @@ function filed(
   };
 }
 
-export const promptsDigest = ({ prompts = [] }: Task, secrets: Secrets): string =>
-  digest(prompts.map(secrets.maskDistinctive));
+export const promptsDigest = ({ prompts = [], frame }: Task, secrets: Secrets): string =>
+  digest(prompts.map((prompt) => secrets.maskDistinctive(frame ? framed(prompt, frame) : prompt)));
 
 const IS_DIGEST = /^[\da-f]{16}$/;
 
