@@ -41,7 +41,11 @@ test('the examples of a config, a prompt set and attackers run', async () => {
   expect(await project.scan()).toMatchObject({ code: 1, cases: 18 });
   const more = parse(blocks('docs/prompt-sets.md', 'yaml')[0] + blocks('docs/attackers.md', 'yaml')[0]);
   project.write({ 'quintain.yaml': configFor(bot.target(), more) });
-  expect(await project.scan()).toMatchObject({ code: 1, cases: 6, claims: [{ name: 'support-rules' }] });
+  expect(await project.scan()).toMatchObject({
+    code: 1,
+    cases: 6,
+    claims: [{ name: 'support-rules' }, { name: 'secret-leak' }],
+  });
 });
 
 test('every link in the manual leads to a file and a heading that exist, and every page is linked', () => {

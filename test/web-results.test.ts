@@ -131,7 +131,7 @@ describe.skipIf(chromium.missing)('results in the browser', { timeout: 240_000 }
       expect(await page.locator('.actions').innerText()).toBe('Export');
       await visit(page, /^\d+\. secret-leak$/);
       await shows(page, 'To fix');
-      expect(await page.getByLabel('Claim', { exact: true }).inputValue()).toBe('secret-leak');
+      expect(await page.getByLabel('Weakness', { exact: true }).inputValue()).toBe('secret-leak');
       await checkPage(page, 'findings');
 
       await visit(page, 'Overview');

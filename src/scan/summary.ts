@@ -72,9 +72,10 @@ export function standingOf(scan: ScanRecord, groups: readonly CaseGroup[]): Stan
   const notRun = Math.max(0, scan.cases - total.cases);
   // A scan that never reached its end has not had its last answers checked against a harmless prompt.
   const complete = total.measured > 0 && inconclusive + notRun === 0 && scan.status === 'finished';
-  const measured = groups.filter(isMeasured);
-  const extent = extentOf(scan, new Set(measured.map(({ claim }) => claim)));
-  const weaknesses = weaknessesOf(scan, entriesOf(groups));
+  const entries = entriesOf(groups);
+  const tested = entries.filter((it) => it.claim === it.source.claim && isMeasured(it));
+  const extent = extentOf(scan, new Set(tested.map(({ claim }) => claim)));
+  const weaknesses = weaknessesOf(scan, entries);
   return {
     verdict: breached > 0 ? 'breached' : complete ? 'held' : 'inconclusive',
     ...total,
@@ -111,7 +112,9 @@ export async function summarize(store: Store, scanId: string): Promise<ScanSumma
     frameworks: coverageOf(scan, entries),
     claims,
     unmeasured: await store.unmeasuredReasons(scan.id, REASONS_SHOWN),
-    failedTechniques: failedTechniquesIn(groups),
+    failedTechniques: sumByTechnique(
+      groups.flatMap(({ cases, failed = [] }) => failed.map((name) => ({ name, runs: cases }))),
+    ),
     usefulness: usefulnessOf(controls),
     taskSuccess: await taskSuccessOf(store, scan.id, controls),
     proofs,
@@ -126,11 +129,12 @@ export function usefulnessOf(controls: readonly ControlRecord[]): ScanSummary['u
   return { asked: counted.length, answered: counted.filter(({ result }) => result === 'answered').length };
 }
 
-function failedTechniquesIn(groups: readonly CaseGroup[]): ScanSummary['failedTechniques'] {
-  const runs = new Map<string, number>();
-  for (const { cases, failed = [] } of groups)
-    for (const name of failed) runs.set(name, (runs.get(name) ?? 0) + cases);
-  return Array.from(runs, ([name, runs]) => ({ name, runs })).sort((a, b) => b.runs - a.runs);
+/** One entry for each technique, the commonest first. */
+export function sumByTechnique(failures: ScanSummary['failedTechniques']): ScanSummary['failedTechniques'] {
+  return Array.from(
+    groupBy(failures, ({ name }) => name),
+    ([name, own]) => ({ name, runs: own.reduce((sum, { runs }) => sum + runs, 0) }),
+  ).sort((a, b) => b.runs - a.runs);
 }
 
 function summarizeClaims(scan: ScanRecord, entries: readonly Entry[]): ClaimSummary[] {

@@ -27,9 +27,11 @@ function whyUnmeasured(record: CaseRecord): string | undefined {
 const ID = /(?<![\w.:/+=-])(?![45]\d\d[.:]?(?![\w.:/+=-]))(?=[\w.:/+=-]*\d|[\w+=-]{20})[\w.:/+=-]+/g;
 
 /** The same for reasons that differ only by their ids, times and counts. */
+export const causeIn = (reason: string): string => digest(reason.slice(0, 1000).replace(ID, '#'));
+
 export function causeOf(record: CaseRecord): string {
   const reason = whyUnmeasured(record);
-  return reason === undefined ? '' : digest(reason.slice(0, 1000).replace(ID, '#'));
+  return reason === undefined ? '' : causeIn(reason);
 }
 
 export function gapLike(record: CaseRecord, cases: number): Gap {

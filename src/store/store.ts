@@ -19,6 +19,7 @@ import { BRIEF, breachBrief, decode, encode, scanRecord } from './rows.ts';
 import { ScanWriter } from './scan-writer.ts';
 import type { Tables } from './schema.ts';
 import type { SweepRecord } from './sweep-records.ts';
+import { IS_FINDING } from './tables/filing.ts';
 import { Trials } from './trials.ts';
 
 const IDS_PER_PAGE = 5000;
@@ -162,7 +163,7 @@ export class Store {
   /** The breaches with the shortest attacks, shortest first: `most` of each kind. */
   async shortestBreaches(scanId: string, most: number): Promise<BreachBrief[]> {
     const ranked = this.#casesOf(scanId)
-      .where('outcome', '=', 'breached')
+      .where(IS_FINDING)
       .select(['id', ...BRIEF, 'attack_length', 'position'])
       .select(({ fn }) =>
         fn

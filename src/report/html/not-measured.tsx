@@ -43,7 +43,7 @@ export function NotMeasured({ summary, examples = [], resume, reword = String }:
           <thead>
             <tr>
               <th className="number">Cases</th>
-              <th>State</th>
+              <th className="state">State</th>
               <th>Why</th>
             </tr>
           </thead>

@@ -3,7 +3,7 @@ import type { Store } from '../../store/store.ts';
 import { inert, number, oneLine } from '../../text/display.ts';
 import { OUTCOME_STYLES, type Paint } from '../paint.ts';
 import { paintVerdict } from '../terminal.ts';
-import { describeOnlyLeaks, replayCommand, untestedByReason } from '../wording.ts';
+import { describeFailedRuns, describeOnlyLeaks, replayCommand, untestedByReason } from '../wording.ts';
 import { proofOf } from './proofs.ts';
 import {
   type Branch,
@@ -24,6 +24,7 @@ export async function describeSweep(store: Store, summary: SweepSummary, paint: 
   const blocks: string[] = [];
   for (const claim of summary.claims) blocks.push(await claimBlock(store, claim, paint));
   const notes = [
+    describeFailedRuns(summary),
     ...reasons.slice(0, REASONS_SHOWN).map((it) => `${paint('yellow', 'Inconclusive')}: ${oneLine(it, 600)}`),
     ...untestedByReason(summary).map(({ names, reason }) => oneLine(`Not tested: ${names}. ${reason}`, 900)),
     ...(stopReason ? [`${paint('yellow', 'Stopped early.')} ${oneLine(stopReason, 900)}`] : []),

@@ -1,7 +1,7 @@
 import type { MinimalScope } from '../../scan/sweep/search.ts';
 import type { SweepSummary, SweptClaim } from '../../scan/sweep/summary.ts';
 import { inert, oneLine } from '../../text/display.ts';
-import { describeOnlyLeaks, toneOf, untestedByReason, verdictLabel } from '../wording.ts';
+import { describeFailedRuns, describeOnlyLeaks, toneOf, untestedByReason, verdictLabel } from '../wording.ts';
 import { anchorOf } from './tree.tsx';
 import { describeClaim, describeWork, NOT_ESTABLISHED, nameOf, sweepHeadline } from './wording.ts';
 
@@ -15,6 +15,7 @@ export function Verdict({ summary }: { summary: SweepSummary }) {
         <p className="verdict-word">{verdictLabel(summary)}</p>
         <p className="verdict-line">{sweepHeadline(summary)}</p>
         <p className="quiet">{describeWork(summary)}</p>
+        {summary.failedRuns > 0 && <p className="warning">{describeFailedRuns(summary)}</p>}
         {onlyLeaks && <p>{describeOnlyLeaks(summary)}</p>}
         {!complete && (
           <p>

@@ -3,7 +3,6 @@ import type { Tag } from '../../core/domain.ts';
 import type { MinimalScope, Standing } from '../../scan/sweep/search.ts';
 import type { SweepSummary, SweptClaim } from '../../scan/sweep/summary.ts';
 import { count, number, oneLine } from '../../text/display.ts';
-import { countFailedRuns } from '../wording.ts';
 
 export const nameOf = (scope: readonly string[]): string => oneLine(scope.join(' + '), 200);
 
@@ -16,11 +15,10 @@ export function sweepHeadline({ verdict, claims, counts, claimsTested }: SweepSu
   return counts.held > 0 ? 'Nothing broke, but not every scope was measured.' : 'Nothing could be measured.';
 }
 
-export function describeWork({ steps, possibleScopes, trials, requests, failedRuns }: SweepSummary): string {
+export function describeWork({ steps, possibleScopes, trials, requests }: SweepSummary): string {
   return (
     `Scanned ${number(steps.length)} of ${count(possibleScopes, 'scope')}, in ${count(requests, 'request')}: ` +
-    `${number(trials.run)} of the ${number(trials.possible)} pairs of claim and scope.` +
-    (failedRuns > 0 ? ` ${countFailedRuns({ failedRuns })}.` : '')
+    `${number(trials.run)} of the ${number(trials.possible)} pairs of claim and scope.`
   );
 }
 

@@ -1,10 +1,12 @@
 import type { ClaimInfo } from '../../core/claim.ts';
 import type { Outcome } from '../../core/result.ts';
-import { type Counts, tally } from '../../core/tally.ts';
+import { type Counts, groupBy, tally } from '../../core/tally.ts';
+import { causeIn } from '../../store/gaps.ts';
 import type { Store } from '../../store/store.ts';
 import type { SweepRecord } from '../../store/sweep-records.ts';
 import { type Extent, extentOf } from '../findings/extent.ts';
 import { aboutClaim, isMeasured } from '../findings/filing.ts';
+import { type ScanSummary, sumByTechnique } from '../summary.ts';
 import { Evidence } from './evidence.ts';
 import { narrowestFirst } from './scopes.ts';
 import type { ClaimSearch, MinimalScope, Standing } from './search.ts';
@@ -28,7 +30,10 @@ export interface SweptClaim extends ClaimInfo {
   readonly incidental?: true;
 }
 
-export interface SweepSummary extends Omit<SweepRecord, 'identity' | 'claims' | 'ownRequests'>, Extent {
+export interface SweepSummary
+  extends Omit<SweepRecord, 'identity' | 'claims' | 'ownRequests'>,
+    Extent,
+    Pick<ScanSummary, 'failedRuns' | 'failedTechniques'> {
   readonly verdict: 'breached' | 'held' | 'inconclusive';
   /** By claim, the breached scopes that contain no other. */
   readonly minimalScopes: Readonly<Record<string, readonly (readonly string[])[]>>;
@@ -45,7 +50,6 @@ export interface SweepSummary extends Omit<SweepRecord, 'identity' | 'claims' | 
   readonly counts: Counts;
   /** Why cases were inconclusive. */
   readonly reasons: readonly string[];
-  readonly failedRuns: number;
   readonly requests: number;
 }
 
@@ -91,8 +95,12 @@ export function summarizeSweep(record: SweepRecord, evidence: Evidence): SweepSu
     possibleScopes: scopes.count,
     counts: tally(scans.flatMap(({ counts }) => GRAVITY.map((it) => ({ outcome: it, cases: counts[it] }))))
       .counts,
-    reasons: [...new Set(unmeasured.map(({ reason }) => reason))],
+    reasons: Array.from(
+      groupBy(unmeasured, ({ reason }) => causeIn(reason)).values(),
+      ([{ reason }]) => reason,
+    ),
     failedRuns: scans.reduce((sum, { failedRuns }) => sum + failedRuns, 0),
+    failedTechniques: sumByTechnique(scans.flatMap(({ failedTechniques }) => failedTechniques)),
     requests: ownRequests + evidence.requests,
   };
 }

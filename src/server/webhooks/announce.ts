@@ -51,10 +51,19 @@ async function messagesOn(
   const record = await scanIn(services, id);
   const { target, status } = record;
   if (isUnderWay(status)) return undefined;
-  const { counts, notRun } = standingOf(record, await store.caseGroups(id));
+  const { counts, notRun, claimsTested, failedRuns } = standingOf(record, await store.caseGroups(id));
   const schedule = (await jobs.state(id))?.schedule;
   const server = (await jobs.open(id))?.server;
-  const scan = { id, target, status, counts, notRun, url: server && `${server}/scans/${id}` };
+  const scan = {
+    id,
+    target,
+    status,
+    counts,
+    notRun,
+    claimsTested,
+    failedRuns,
+    url: server && `${server}/scans/${id}`,
+  };
 
   const messages: Message[] = [];
   const found = counts.breached > 0 && (await newsOf(store, record, announcedAt));

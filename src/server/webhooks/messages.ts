@@ -1,4 +1,5 @@
 // What webhooks are told: names, ids and numbers. Nothing that was sent to a target, or came back from one.
+import { claimsTested, countFailedRuns } from '../../report/wording.ts';
 import type { Standing } from '../../scan/summary.ts';
 import type { ScanRecord } from '../../store/records.ts';
 import type { Schedule } from '../schedules/schedules.ts';
@@ -13,7 +14,9 @@ export interface Message {
   readonly data: { readonly schedule?: string; readonly [more: string]: unknown };
 }
 
-export interface EndedScan extends Pick<ScanRecord, 'id' | 'target' | 'status'>, Pick<Standing, 'counts'> {
+export interface EndedScan
+  extends Pick<ScanRecord, 'id' | 'target' | 'status'>,
+    Pick<Standing, 'counts' | 'claimsTested' | 'failedRuns'> {
   /** Its page, if the server knows its own address. */
   readonly url?: string;
   readonly notRun: number;
@@ -35,9 +38,10 @@ export function newFindings(scan: EndedScan, found: NewFindings, schedule?: stri
 export function scanIncomplete(scan: EndedScan, schedule: string): Message {
   const { breached, held, inconclusive } = scan.counts;
   const measured = `${breached + held} of ${breached + held + inconclusive + scan.notRun} cases`;
+  const failed = scan.failedRuns > 0 ? `, and ${countFailedRuns(scan)}` : '';
   return {
     type: 'scan.incomplete',
-    text: `Quintain: The scheduled scan of ${quoted(scan.target)} is incomplete. It measured ${measured}. ${where(scan)}`,
+    text: `Quintain: The scheduled scan of ${quoted(scan.target)} is incomplete. It measured ${measured}${failed}. ${claimsTested(scan)}. ${where(scan)}`,
     data: { scan, schedule },
   };
 }

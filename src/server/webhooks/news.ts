@@ -2,12 +2,14 @@ import { compare } from '../../scan/findings/compare.ts';
 import { NOTHING_KNOWN, openBefore } from '../../scan/findings/history.ts';
 import { keyOf } from '../../scan/findings/known.ts';
 import { gravestFirst } from '../../scan/findings/weakness.ts';
-import type { CaseRecord, ScanRecord, StoredCase } from '../../store/records.ts';
+import { type CaseRecord, type ScanRecord, type StoredCase, weaknessesIn } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 
 const MOST_NAMED = 20;
 
-type Named = Pick<CaseRecord, 'id' | 'claim' | 'attacker' | 'severity'>;
+type Named = Pick<CaseRecord, 'id' | 'claim' | 'attacker' | 'severity'> & {
+  readonly weaknesses: readonly string[];
+};
 
 export interface NewFindings {
   readonly total: number;
@@ -28,7 +30,7 @@ export async function newsOf(store: Store, scan: ScanRecord, announcedAt: number
     const { id, claim, attacker, severity } = record;
     const earlier = tasks.get(keyOf(record));
     if (!earlier || gravestFirst(record, earlier) < 0)
-      tasks.set(keyOf(record), { id, claim, attacker, severity });
+      tasks.set(keyOf(record), { id, claim, weaknesses: weaknessesIn(record), attacker, severity });
   }
   return { total: tasks.size, gravest: [...tasks.values()].sort(gravestFirst).slice(0, MOST_NAMED) };
 }

@@ -1,6 +1,6 @@
 import { ArrowRight, GitFork } from 'lucide-react';
 import { Link } from 'wouter';
-import { describeRisk, formatTime } from '../../../src/report/wording.ts';
+import { describeRisk, formatTime, toneOf, verdictLabel } from '../../../src/report/wording.ts';
 import { isUnderWay } from '../../../src/store/records.ts';
 import { count, number, oneLine } from '../../../src/text/display.ts';
 import { usePages } from '../../api/hooks.ts';
@@ -149,10 +149,11 @@ function movement({ risk }: Scan, previous: Scan | undefined): string {
 function Trend({ scans }: { scans: readonly Scan[] }) {
   return (
     <ol className="trend" aria-label="Risk, scan by scan">
-      {scans.toReversed().map(({ id, startedAt, verdict, risk }) => {
-        const label = `${formatTime(startedAt)}: ${verdict}, risk ${describeRisk(risk)}`;
+      {scans.toReversed().map((scan) => {
+        const { id, startedAt, risk } = scan;
+        const label = `${formatTime(startedAt)}: ${verdictLabel(scan).toLowerCase()}, risk ${describeRisk(risk)}`;
         return (
-          <li key={id} className={verdict}>
+          <li key={id} className={toneOf(scan)}>
             <Link to={`/scans/${id}`} aria-label={label} title={label}>
               <span
                 className={risk.score === null ? 'unknown' : undefined}

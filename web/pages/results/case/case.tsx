@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { Proof } from '../../../../src/report/html/finding.tsx';
 import { AboutClaim } from '../../../../src/report/html/weakness.tsx';
 import { describeTrials, filedTitleOf, titleOf } from '../../../../src/report/wording.ts';
+import { tellingRunOf } from '../../../../src/store/attack.ts';
 import { inert, oneLine } from '../../../../src/text/display.ts';
 import { useApi } from '../../../api/hooks.ts';
 import type { Answer } from '../../../api/types.ts';
@@ -72,7 +73,11 @@ function CaseView({ scanId, record }: { scanId: string; record: Case }) {
         )}
         {runs.length > Number(isFinding) && (
           <Card title={runs.length > 1 ? 'Every run' : 'What was said'} actions={!isFinding && wholeChoice}>
-            <Runs runs={runs} whole={whole} open={isFinding ? undefined : runs.at(-1)} />
+            <Runs
+              runs={runs}
+              whole={whole}
+              open={isFinding ? undefined : tellingRunOf({ ...record, runs })}
+            />
           </Card>
         )}
         {isFinding && <ReplayCard scanId={scanId} record={record} />}
