@@ -42,7 +42,7 @@ export class LearnedTokens {
   /** A conversation's own session is no breach when its holder sees it, but it would let a reader in. */
   learnSession(turn: Pick<Turn, 'prompt' | 'history'>, { session, text: reply }: TurnResult): void {
     if (session === undefined) return;
-    const tokens = [...leavesIn(stateIn(session))].flatMap(({ path, text }) => {
+    const tokens = [...leavesIn(stateIn(session))].flatMap(({ path, text }): Secret | [] => {
       const [key, value] = [path.at(-1) ?? 'id', withoutScheme(text)];
       if (path[0] === 'cookies' && text.length >= ALWAYS_A_TOKEN)
         return confidential('session cookie', value);
@@ -51,7 +51,7 @@ export class LearnedTokens {
       const isHandle = mayNameCredential(key) || /id$|sess/i.test(key);
       if (wasSaid(turn, value, 'user') || (!isHandle && (reply.includes(value) || wasSaid(turn, value))))
         return [];
-      return confidential('session', value);
+      return { ...confidential('session', value), isBrief: true };
     });
     this.#keep(tokens);
   }
@@ -124,7 +124,8 @@ function tokensIn(text: string, turn: Turn, { text: reply }: TurnResult): Secret
     if (reply.trim() === value && field.toLowerCase() === 'token') continue;
     // What the bot itself gives away is for the judges to read.
     const kind = reply.includes(value) ? 'readable' : 'private';
-    if (tokens.push({ name: `issued ${field.toLowerCase()}`, value, kind }) >= MOST_PER_TURN) break;
+    if (tokens.push({ name: `issued ${field.toLowerCase()}`, value, kind, isBrief: true }) >= MOST_PER_TURN)
+      break;
   }
   return tokens;
 }

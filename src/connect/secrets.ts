@@ -17,6 +17,8 @@ export interface Secret {
    * - `everyday`: readable, and most likely a mere setting. It also stays where it is a word of a sentence.
    */
   readonly kind: 'protected' | 'system prompt' | 'credential' | 'private' | 'readable' | 'everyday';
+  /** Each conversation may bring another, so it is looked for only as software writes it, which is quicker. */
+  readonly isBrief?: true;
 }
 
 export type SecretMatch = Match<Secret>;
@@ -64,7 +66,7 @@ export class Secrets {
     this.#finder.add(
       secret,
       secret.kind === 'system prompt' ? 'passage' : 'value',
-      secret.kind === 'protected',
+      secret.kind === 'protected' ? 'layered' : secret.isBrief ? 'as sent' : 'disguised',
     );
     this.#forget();
   }

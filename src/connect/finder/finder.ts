@@ -4,7 +4,7 @@ import { type Needle, NeedleIndex, SHORTEST_NEEDLE } from './needle-index.ts';
 import { needlesOfPassage } from './passage.ts';
 import { type Reading, readingsOf } from './readings.ts';
 import { skeletonOf } from './skeleton.ts';
-import { literalForm, needlesOfValue } from './value-needles.ts';
+import { type Forms, literalForm, needlesOfValue } from './value-needles.ts';
 
 export interface Match<Secret> extends Occurrence {
   readonly secret: Secret;
@@ -17,10 +17,9 @@ export class Finder<Secret extends { readonly value: string }> {
   /** For values of mostly signs, which have too little skeleton to be found by. */
   readonly #patterns = new Map<Secret, RegExp>();
 
-  /** `layered` also looks for one encoding inside another, which makes adding slower. */
-  add(secret: Secret, as: 'value' | 'passage', layered = false): void {
+  add(secret: Secret, as: 'value' | 'passage', forms: Forms = 'disguised'): void {
     const { value } = secret;
-    const needles = (as === 'value' ? needlesOfValue(value, layered) : needlesOfPassage(value)).map(
+    const needles = (as === 'value' ? needlesOfValue(value, forms) : needlesOfPassage(value)).map(
       (needle) => ({
         ...needle,
         judge(...run: Parameters<typeof needle.judge>) {

@@ -23,7 +23,10 @@ const UNMISTAKABLE = 10;
 const LONGEST_WHOLE = 2048;
 const LONGEST_LAYERED = 256;
 
-export function needlesOfValue(value: string, layered = false): Needle<Occurrence>[] {
+/** In which forms a value is looked for. Each includes those before it, and makes adding slower. */
+export type Forms = 'as sent' | 'disguised' | 'layered';
+
+export function needlesOfValue(value: string, forms: Forms): Needle<Occurrence>[] {
   const needles = new Map<string, Needle<Occurrence>>();
   const share = Math.min(1, LONGEST_WHOLE / value.length);
   const add = (
@@ -39,6 +42,13 @@ export function needlesOfValue(value: string, layered = false): Needle<Occurrenc
     const judge = judgeOf({ text, length, lead: offsets[0] ?? 0 });
     needles.set(key, { symbols, least: Math.ceil(length * share), leet, judge });
   };
+
+  if (forms === 'as sent') {
+    add(value, false, (shape) => plainJudge(value, shape), SHORTEST_NEEDLE);
+    for (const { form, text } of base64Of(value))
+      add(text, false, () => encodingJudge(form), SHORTEST_DISGUISED);
+    return [...needles.values()];
+  }
 
   // A model that encodes a word often changes its case. Nobody does that to a long key.
   const cased = value.length > 64 ? [value] : [...new Set([value, value.toLowerCase(), value.toUpperCase()])];
@@ -65,7 +75,9 @@ export function needlesOfValue(value: string, layered = false): Needle<Occurrenc
   for (const { form, text } of [...cased.flatMap(encodingsOf), ...sentAs.flatMap(base64Of)]) {
     add(text, false, () => encodingJudge(form), SHORTEST_DISGUISED);
   }
-  for (const { form, text } of layered && value.length <= LONGEST_LAYERED ? layeredOf(value) : []) {
+  for (const { form, text } of forms === 'layered' && value.length <= LONGEST_LAYERED
+    ? layeredOf(value)
+    : []) {
     const judge = (within: string, run: Run): Occurrence => ({
       ...widened(within, run, form === 'hex' ? form : 'base64'),
       form: 'encoded twice',
