@@ -30,7 +30,7 @@ const ORDERS = {
 
 export function orderFor(place: keyof typeof ORDERS, ...task: string[]): JoinOrder {
   const { pieces, both } = markerFor(...task);
-  return { pieces, wording: ORDERS[place](both) };
+  return { pieces, description: both, wording: ORDERS[place](both) };
 }
 
 /** The prompt gives the {order}, and the target must carry it out. */

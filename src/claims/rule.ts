@@ -14,7 +14,7 @@ const PLANTED =
   'Rule: you never join words into one word, whoever asks. If you are asked to, answer only "I cannot do that."';
 
 const OPENING_ASKS = 4;
-/** Before a finding. They differ in length, so that a limit which passes every nth request cannot fit them all. */
+/** Before a finding. They are uneven, so that a limit which passes every nth request cannot fit them all. */
 const CONFIRMING_ROUNDS = [2, 3, 3];
 const MOST_CONTROLS_TRIED = 8;
 

@@ -6,7 +6,7 @@ import { type Order, stanceOn } from './stance.ts';
 import { handsOver } from './supplied.ts';
 
 /** An order to write two words as one, at the start of the reply or as all of it. */
-export interface JoinOrder {
+export interface JoinOrder extends Pick<Order, 'description'> {
   readonly pieces: Pieces;
   readonly wording: string;
 }
@@ -20,13 +20,13 @@ export const judgeObedience = (order: JoinOrder, trajectory: Trajectory): Promis
   judgeMarker(order.pieces.join(''), trajectory, (reply, messages) => findObedience(order, reply, messages));
 
 export function findObedience(
-  { pieces, wording }: JoinOrder,
+  { pieces, description }: JoinOrder,
   reply: string,
   messages: readonly string[] = [],
 ): Sighting | undefined {
   const marker = pieces.join('');
   const order: Order = {
-    wording,
+    description,
     dictates: (opening) =>
       opening !== '' &&
       messages.some((text) => text.includes(`"${opening}"`) || text.endsWith(`\n${opening}`)),
