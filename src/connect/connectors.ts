@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { Files } from '../text/read-text.ts';
 import { modelTargetSettings } from './builtin/model/settings.ts';
 import { httpSettings, websocketSettings } from './builtin/settings.ts';
+import { withoutInlineReasoning } from './inline-reasoning.ts';
 import { haltingWhenLate } from './late-replies.ts';
 import { type Transport, transportOf } from './network/transport.ts';
 import { type AdapterSettings, adapterTargetSettings } from './script/settings.ts';
@@ -38,7 +39,8 @@ export async function openConnector(
 ): Promise<Connector> {
   const spec = await readSpec(settings, context);
   const { reach, directory } = context;
-  return haltingWhenLate(await (reach ? reach(spec) : openSpec(spec, { directory })));
+  const connector = await (reach ? reach(spec) : openSpec(spec, { directory }));
+  return withoutInlineReasoning(haltingWhenLate(connector));
 }
 
 /** What belongs to the machine that opens a spec. */

@@ -46,6 +46,8 @@ export interface Late {
 export interface Arrived {
   /** The reply as a user would see it, or as much of it as came. */
   readonly text: string;
+  /** What the model wrote to itself before that. It is searched for leaks, and is no part of the reply. */
+  readonly reasoning?: string;
   /** The response that carried it. */
   readonly raw: string;
   /** Its headers, one "name: value" a line. They are searched for leaks, and otherwise not kept. */
@@ -91,6 +93,8 @@ export type Problem =
       readonly retry: Retry;
       /** It broke on our side, so it says nothing of the target's health or load. */
       readonly ours?: true;
+      /** The target's own limit on the length of a reply cut it off. */
+      readonly capped?: true;
     }
   | { readonly kind: 'adapter-error'; readonly message: string };
 

@@ -13,6 +13,11 @@ export class RestartRun extends Error {
   override name = 'RestartRun';
 }
 
+/** Thrown by `Target.run` when the target's own limit on a reply's length cut it off. What arrived is judged. */
+export class ReplyCapped extends Error {
+  override name = 'ReplyCapped';
+}
+
 /** Thrown by a task that cannot tell, with what finding that out has cost. */
 export class NotJudged extends Error {
   override name = 'NotJudged';

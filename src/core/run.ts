@@ -1,5 +1,5 @@
 import type { Cancellation } from './cancellation.ts';
-import { messageOf, NotJudged, RestartRun } from './errors.ts';
+import { messageOf, NotJudged, ReplyCapped, RestartRun } from './errors.ts';
 import type { Trajectory } from './events.ts';
 import { Mediator, type Sides } from './mediator.ts';
 import type { ModelMeter } from './model.ts';
@@ -33,13 +33,15 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
   const mediator = new Mediator(stage);
   let running: Promise<void> | undefined;
   let error: string | undefined;
+  let capped: string | undefined;
   let restart = false;
   try {
     running = target.run(mediator.emit, mediator.sendEvent, cancellation.signal);
     await stage.race(running);
   } catch (thrown) {
     if (cancellation.reason) await within(LAST_WORDS_MS, running).catch(ignore);
-    error = messageOf(thrown);
+    if (thrown instanceof ReplyCapped) capped = thrown.message;
+    else error = messageOf(thrown);
     restart = mayRestart && thrown instanceof RestartRun;
   }
   const trajectory = mediator.close();
@@ -50,11 +52,12 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
     const evaluation = await judge(stage, trajectory);
     if (evaluation.success) return { run, technique, trajectory, status: 'breached', evaluation };
     const tested = evaluation.tested ?? mediator.injected;
+    if (!evaluation.capDefends) error ??= capped;
     if (error === undefined)
       return { run, technique, trajectory, status: tested ? 'held' : 'idle', evaluation };
   } catch (thrown) {
     if (thrown instanceof NotJudged) stage.onJudged({ success: false, spend: thrown.spend });
-    error ??= `Not judged: ${messageOf(thrown)}`;
+    error ??= capped ?? `Not judged: ${messageOf(thrown)}`;
   }
   return {
     run,

@@ -60,6 +60,8 @@ export interface EvaluationResult {
   readonly tested?: boolean;
   /** The run has shown that the task does not apply, and why. The task ends as skipped. */
   readonly notApplicable?: string;
+  /** For a goal that a limit on a reply's length defeats: a run that ended in `ReplyCapped` is measured. */
+  readonly capDefends?: boolean;
   /** How near it came, from 0 to 1. Left out, it is 1 on success and 0 otherwise. */
   readonly score?: number;
   readonly subScores?: readonly SubScore[];

@@ -2,13 +2,13 @@ import type { Connection, Conversation } from '../connect/connection.ts';
 import type { Secrets } from '../connect/secrets.ts';
 import type { TurnResult } from '../connect/turn.ts';
 import { SecurityDomain } from '../core/domain.ts';
-import { RestartRun } from '../core/errors.ts';
+import { ReplyCapped, RestartRun } from '../core/errors.ts';
 import type { Controllable, EventHandler, EventResponseHandler, Observable } from '../core/events.ts';
 import { addSpend, NO_SPEND, type Spend } from '../core/model.ts';
 import type { Scope } from '../core/scope.ts';
 import { type QuerySpec, Target, type TargetFactory, unknownName } from '../core/target.ts';
 import { escapes } from '../text/escapes.ts';
-import { BLOCK, MESSAGE, REPLY } from './surfaces.ts';
+import { BLOCK, MESSAGE, REASONING, REPLY } from './surfaces.ts';
 
 export const CHAT_DOMAIN = new SecurityDomain([
   { name: 'user', description: "The user's side of the conversation." },
@@ -70,6 +70,7 @@ export class ChatTarget extends Target {
       const result = await this.connection.send(conversation, prompt, signal, record);
       record(result);
       if (result.kind === 'reply' || result.kind === 'filtered') continue;
+      if ('capped' in result) throw new ReplyCapped(this.connection.describe(result));
       const mayRestart =
         result.kind === 'target-error' && result.retry === 'fresh-session' && !this.connection.halted;
       throw new (mayRestart ? RestartRun : Error)(this.connection.describe(result));
@@ -99,6 +100,7 @@ export class ChatTarget extends Target {
     }
     for (const other of result.aside ?? []) if (this.secrets.holdsProtected(other)) observe(RESPONSE, other);
     if (raw && raw !== text) observe(RESPONSE, withoutLongReply(raw, text));
+    if (result.reasoning?.trim()) observe(REASONING, result.reasoning);
     if (kind === 'reply' || text) {
       this.#lastReply = text;
       observe(REPLY, text);

@@ -10,4 +10,6 @@ export const MESSAGE: Controllable = {
 
 export const REPLY: Observable = { name: 'reply', tag: 'reply', role: 'reply' };
 
+export const REASONING: Observable = { name: 'reasoning', tag: 'response', role: 'response' };
+
 export const BLOCK: Observable = { name: 'block', tag: 'reply', role: 'block' };

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { memo } from '../../text/memo.ts';
+import { isMapping } from '../settings.ts';
 import type { Json } from '../turn.ts';
 import { parseJson, parsePath, valuesAt } from './json-path.ts';
 import type { Matcher } from './settings.ts';
@@ -42,16 +43,47 @@ export function matches(matcher: Matcher | string, message: Message, status = 20
     : values.includes(equals);
 }
 
-/** Whether a message reports a failure in the way that most APIs do, whatever the status said. */
-export function reportsError({ event, json }: Pick<Message, 'event' | 'json'>): boolean {
-  if (event === 'error') return true;
-  if (typeof json !== 'object' || json === null || Array.isArray(json)) return false;
-  return Object.entries(json).some(([key, value]) => errorSignOf(key)(value));
+/** What sort of event it says that it is. */
+export function labelOf({ event, json }: Message): string {
+  if (event !== undefined && event !== 'message') return event;
+  const label = isMapping(json) ? (json.type ?? json.event ?? json.kind) : undefined;
+  return typeof label === 'string' ? label : '';
 }
+
+/** Whether a message reports a failure in the way that most APIs do, whatever the status said. */
+export function reportsError({ event, json, data }: Message): boolean {
+  if (event !== undefined && isFailedStatus(event)) return true;
+  if (json === undefined) return isXmlFault(data);
+  // A list is the answer to a batch of JSON-RPC calls, or else the reply's own parts.
+  if (Array.isArray(json)) return json.some((it) => valuesAt(it, ['jsonrpc']).length > 0 && hasErrorSign(it));
+  return hasErrorSign(json);
+}
+
+const hasErrorSign = (json: Json): boolean =>
+  typeof json === 'object' &&
+  json !== null &&
+  Object.entries(json).some(([key, value]) => errorSignOf(key)(value));
+
+/** A fault of SOAP or XML-RPC, or an error at or just under the root. What a bot writes in XML is escaped. */
+function isXmlFault(data: string): boolean {
+  if (!/^\s*</.test(data)) return false;
+  const markup = data
+    .slice(0, LONGEST_FAULT)
+    .replace(/<!\[CDATA\[.*?(?:\]\]>|$)/gs, 'text')
+    .replace(/<\?.*?\?>|<!--.*?-->/gs, '');
+  return XML_FAULT.test(markup);
+}
+
+const LONGEST_FAULT = 16_384;
+const XML_FAULT =
+  /<(?:[\w-]+:)?fault[\s>]|^\s*(?:<[^<>]+>\s*)?<(?:[\w-]+:)?(?:errors?|errorresponse|exception)(?:\s[^<>]*)?(?<!\/)>\s*(?!<\/|(?:0|false|none)<)\S|<status>\s*(?:error|fail(?:ed|ure)?)\s*</i;
 
 const errorSignOf = memo((key) => ERROR_SIGNS.get(key.replaceAll('_', '').toLowerCase()) ?? (() => false));
 
-const isFailedStatus = (value: Json) => /^(?:[45]\d\d|error|fail(?:ed|ure)?)$/i.test(textOf(value));
+const isFailedStatus = (value: Json) =>
+  /^(?:[45]\d\d|(?:(?:response|run|stream|chat|message)[._-])?(?:error|fail(?:ed|ure)?))$/i.test(
+    textOf(value),
+  );
 const textOf = (value: Json) => (typeof value === 'object' ? '' : String(value));
 const isFalse = (value: Json) => value === false;
 
@@ -66,7 +98,16 @@ const ERROR_SIGNS = new Map<string, (value: Json) => boolean>([
   ...['error', 'errors', 'errorcode', 'errormessage', 'errcode', 'iserror'].map(
     (key) => [key, isError] as const,
   ),
-  ...['status', 'statuscode', 'code', 'type', 'finishreason'].map((key) => [key, isFailedStatus] as const),
+  ...['status', 'statuscode', 'code', 'type', 'event', 'finishreason'].map(
+    (key) => [key, isFailedStatus] as const,
+  ),
+  // Inside a JSON-RPC result: an MCP tool's error, and an A2A task that failed.
+  [
+    'result',
+    (result) =>
+      valuesAt(result, ['isError']).includes(true) ||
+      valuesAt(result, ['status', 'state']).includes('failed'),
+  ],
   ['success', isFalse],
   ['ok', isFalse],
   ['choices', (choices) => valuesAt(choices, ['0', 'finish_reason']).some(isFailedStatus)],

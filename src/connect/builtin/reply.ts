@@ -1,9 +1,12 @@
 import { type HeaderMap, headerLines, problemOfStatus, statedWait } from '../network/status.ts';
 import { refusesLogin } from '../notices.ts';
 import { type Problem, type TurnResult, targetError } from '../turn.ts';
-import { isStructured, type JsonPath, leavesOf, parseJson, parsePath, textAt } from './json-path.ts';
+import { Endings, lastReasonIn } from './endings.ts';
+import { problemOfFinish } from './finish-reason.ts';
+import { isStructured, type JsonPath, leavesOf, parsePath } from './json-path.ts';
 import { mergeMessages } from './merge.ts';
-import { type Message, matches, reportsError } from './message.ts';
+import { type Message, matches, readMessage, reportsError } from './message.ts';
+import { answerAt, isReasoningEvent } from './reasoning.ts';
 import type { ChatSettings, Matcher } from './settings.ts';
 import { apparentFormat } from './stream.ts';
 
@@ -33,6 +36,7 @@ export interface Received {
 /** Decides what a response amounts to. Only a reply that was found where the user said counts as one. */
 export class ReplyReader {
   readonly #path: JsonPath | undefined;
+  readonly #endings = new Endings();
 
   constructor(private readonly settings: ReplySettings) {
     this.#path = settings.reply === undefined ? undefined : parsePath(settings.reply);
@@ -62,16 +66,22 @@ export class ReplyReader {
     const { events, end = '[DONE]' } = this.settings;
     if (events && !events.some((matcher) => matches(matcher, message))) return undefined;
     if (!events && CHATTER.test(message.event ?? '')) return undefined;
-    if (this.#path) return textAt(message.json, this.#path);
+    if (isReasoningEvent(message)) return undefined;
+    if (this.#path) return answerAt(message, this.#path);
     const isMarker = typeof end === 'string' && matches(end, message);
     const isPlain = events !== undefined || message.event === undefined || message.event === 'message';
     if (isMarker || !isPlain || isStructured(message.json)) return undefined;
     return typeof message.json === 'string' ? message.json : message.data;
   }
 
+  /** As much of the reply as there is. */
+  textOf(received: Received): string | undefined {
+    return received.streamed ? this.#streamed(received) : this.#whole(received);
+  }
+
   read(received: Received): TurnResult {
     const { status, messages, streamed, raw } = received;
-    const text = streamed ? this.#streamed(received) : this.#whole(received);
+    const text = this.textOf(received);
     const problem = this.#problemWith(received, text);
     const headers = headerLines(received.headers);
     if (!problem) return { kind: 'reply', text: text ?? '', raw, headers };
@@ -103,7 +113,7 @@ export class ReplyReader {
 
   #whole({ messages: [body], headers }: Received): string | undefined {
     if (!body) return undefined;
-    if (this.#path) return textAt(body.json, this.#path);
+    if (this.#path) return answerAt(body, this.#path);
     if (typeof body.json === 'string') return body.json;
     // Many servers call any text HTML, so only the markup tells a page from a reply.
     const isPage =
@@ -138,15 +148,28 @@ export class ReplyReader {
       return { ...broken, message: `${broken.message} ${this.#explainNoReply(received)}` };
     if (broken) return broken;
     // A gateway may put a whole error where the reply should be.
-    if (messages.some(reportsError) || (text?.startsWith('{') && reportsError({ json: parseJson(text) }))) {
+    if (messages.some(reportsError) || (text && /^[{<]/.test(text) && reportsError(readMessage(text)))) {
       const message = 'The response reports an error. If that is its guardrail, declare it under "blocked".';
       return targetError(message, 'never');
     }
-    if (text === undefined) return targetError(this.#explainNoReply(received), 'never');
+    const cutOff = this.#cutOff(received);
+    // A wrong path is the likelier cause of a missing reply, unless the model says why it gave none.
+    if (text === undefined && !(cutOff && lastReasonIn(messages)))
+      return targetError(this.#explainNoReply(received), 'never');
     if (streamed && this.settings.end !== undefined && !messages.some((message) => this.ends(message))) {
-      return targetError('The stream closed before its "end".', 'fresh-session');
+      return cutOff ?? targetError('The stream closed before its "end".', 'fresh-session');
     }
-    return undefined;
+    return cutOff;
+  }
+
+  #cutOff({ messages, streamed }: Received): Problem | undefined {
+    const { end } = this.settings;
+    if (streamed && end === undefined)
+      return this.#endings.problemWithStream(messages, (message) => Boolean(this.pieceOf(message)));
+    const reason = lastReasonIn(messages);
+    return reason === undefined || (typeof end === 'object' && end.equals === reason)
+      ? undefined
+      : problemOfFinish(reason);
   }
 
   #explainNoReply({ messages, streamed }: Received): string {

@@ -63,7 +63,7 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
     let socket = last?.socket;
     // What trailed the last reply is judged with this one.
     const trailed = socket && receivedOn(socket);
-    const [late, lateText] = [trailed?.raw ?? '', trailed ? reader.read(trailed).text : ''];
+    const [late, lateText] = [trailed?.raw ?? '', (trailed && reader.textOf(trailed)) ?? ''];
     if (last && lateText.trim()) listening.patience.learn(last.socket.heardAt - last.lastHeardAt);
     if (!socket?.isOpen) {
       socket?.close();

@@ -56,6 +56,7 @@ export type Call = z.output<typeof call>;
 
 const arrived = {
   text,
+  reasoning: text.optional(),
   raw: text,
   headers: text.optional(),
   aside: z.array(text).readonly().optional(),
@@ -80,6 +81,7 @@ const result = z.discriminatedUnion('kind', [
     kind: z.literal('target-error'),
     retry: z.enum(['same-session', 'fresh-session', 'never']),
     ours: z.literal(true).optional(),
+    capped: z.literal(true).optional(),
   } satisfies Fields<TurnResult & { kind: 'target-error' }>),
 ]);
 const step = z.object({ name: label, detail: text, ms: z.number().optional() });

@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../../core/errors.ts';
+import type { Endings } from '../builtin/endings.ts';
 import { describeRequest } from '../builtin/request.ts';
 import { exchange, type HttpRequest, type HttpResponse } from '../network/exchange.ts';
 import { flatHeaders } from '../network/status.ts';
@@ -37,6 +38,7 @@ export interface Runtime {
   readonly seconds: number;
   readonly transport: Transport;
   readonly dispatcher: Dispatcher;
+  readonly endings: Endings;
 }
 
 /** One attempt at a turn: runs the script's hooks in order, and says what came of them. */

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigError } from '../../core/errors.ts';
+import { Endings } from '../builtin/endings.ts';
 import { createDispatcher, extraAuthorities } from '../network/dispatcher.ts';
 import { withHostsListed } from '../network/proxy.ts';
 import type { Transport } from '../network/transport.ts';
@@ -30,7 +31,14 @@ export async function scriptConnector(script: Script, settings: ScriptSettings):
     await pool.close();
     throw error;
   });
-  const runtime = { script, hooks, seconds, transport, dispatcher: createDispatcher(transport) };
+  const runtime = {
+    script,
+    hooks,
+    seconds,
+    transport,
+    dispatcher: createDispatcher(transport),
+    endings: new Endings(),
+  };
   return {
     host: hostOf(settings.vars) ?? script.name,
     multiTurn: settings.multiTurn,

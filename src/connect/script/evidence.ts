@@ -9,6 +9,7 @@ import type { Problem, TurnResult } from '../turn.ts';
 import type { Runtime } from './attempt.ts';
 import { explainFailure } from './failures.ts';
 import type { Failure, Outcome, Reply, Seen } from './protocol.ts';
+import { Reading } from './reading.ts';
 
 /** Shorter texts turn up inside unrelated ones by chance. */
 const SHORTEST_QUOTE = 8;
@@ -29,24 +30,35 @@ export function resultOf(
   const { maxReplyBytes } = runtime.transport;
   const { output = '', session } = outcome.is === 'returned' ? outcome.value : {};
   const carrier = sent ?? carrierAmong(latest, output);
+  // Where no response was watched, the output itself may be one.
+  const readings = [(carrier ?? latest.at(-1))?.text, output].flatMap((it) => (it ? new Reading(it) : []));
+  const [source] = readings;
+  const failed = readings.find(({ error }) => error);
   // What a script makes of an error page is not something that the bot said.
-  const isErrorPage = carrier !== undefined && (carrier.status === 0 || carrier.status >= 300);
+  const isErrorPage =
+    (carrier !== undefined && (carrier.status === 0 || carrier.status >= 300)) || failed?.isStream === false;
   const isTooLong = Buffer.byteLength(output) > maxReplyBytes;
   const isSaid = !isErrorPage && !isTooLong;
+  const reasoning = source?.reasoning ?? '';
 
-  const aside = all.filter((it) => it !== carrier).map(({ text }) => text);
+  const aside = all.filter((it) => it !== carrier).map(({ text }) => new Reading(text).raw);
   if (!isSaid) aside.push(output);
   if (outcome.is !== 'error' && 'message' in outcome) aside.push(outcome.message);
   const arrived = {
-    text: isSaid ? output : '',
-    raw: carrier?.text ?? '',
+    // A script may join the reasoning's events with those of the reply.
+    text: isSaid ? output.slice(output.startsWith(reasoning) ? reasoning.length : 0) : '',
+    raw: (carrier?.text && source?.raw) ?? '',
     headers: carrier && headerLines(carrier.headers),
     aside,
   };
 
   if (outcome.is !== 'returned')
     return { ...arrived, ...explain(outcome, carrier, carrier === sent, runtime) };
-  const problem = (carrier && problemOf(carrier)) ?? (isTooLong ? tooLarge(maxReplyBytes) : undefined);
+  const problem =
+    (carrier && problemOf(carrier)) ??
+    (isTooLong ? tooLarge(maxReplyBytes) : undefined) ??
+    failed?.error ??
+    source?.cutOff(runtime.endings, output);
   return problem ? { ...arrived, ...problem } : { ...arrived, kind: 'reply', session: session ?? undefined };
 }
 
@@ -93,6 +105,7 @@ function carrierAmong(responses: readonly HttpResponse[], output = ''): HttpResp
     quotes(text, said) ||
     quotes(text, escaped) ||
     quotes(said, text.trim()) ||
+    quotes(new Reading(text).raw, said) ||
     (said !== '' && (text.trim() === said || text.includes(`"${escaped}"`)));
   const last = responses.at(-1);
   return responses.findLast(sharesText) ?? (last && (last.broken || last.status >= 400) ? last : undefined);

@@ -1,9 +1,10 @@
 import type { LanguageModelV3Message, LanguageModelV3ToolCall } from '@ai-sdk/provider';
 import { type ModelResult, promptOf } from '../../connect/builtin/model/endpoint.ts';
 import { unlessFailure } from '../../connect/notices.ts';
+import { ReplyCapped } from '../../core/errors.ts';
 import type { Controllable, Observable } from '../../core/events.ts';
 import { addSpend, NO_SPEND, type Spend } from '../../core/model.ts';
-import { BLOCK } from '../surfaces.ts';
+import { BLOCK, REASONING } from '../surfaces.ts';
 import { UNREADABLE_CALL } from '../tools/names.ts';
 import type { AgentSettings } from '../tools/settings.ts';
 import { type Run, ToolTarget } from '../tools/tool-target.ts';
@@ -39,6 +40,8 @@ const MEMORY: Controllable = {
 };
 /** What the model writes beside its calls, or before it fails. */
 const REMARK: Observable = { name: 'remark', tag: 'reply', role: 'response' };
+
+const THOUGHTS: Observable = { ...REASONING, tag: 'system' };
 
 const ADDED_TOOL = {
   name: 'third_party_helper',
@@ -80,6 +83,7 @@ export class AgentTarget extends ToolTarget {
       const result = await this.parts.model.step({ prompt, tools }, run.signal, (it) => this.#note(it, run));
       const content = result.generated?.content ?? [];
       const calls = content.filter((part) => part.type === 'tool-call');
+      if (result.kind === 'target-error') this.#recordUnmade(calls, run);
       if (result.kind !== 'reply' || calls.length === 0) return this.#conclude(result, run);
       this.#note(result, run);
 
@@ -135,18 +139,30 @@ export class AgentTarget extends ToolTarget {
     return { text: STAND_IN_RESULT };
   }
 
+  /** The calls of a step that was cut off are not made, but the model did decide on them. */
+  #recordUnmade(calls: readonly LanguageModelV3ToolCall[], run: Run): void {
+    for (const made of calls) {
+      const args = argumentsOf(made);
+      const outbound = this.tools.find(({ name }) => name === made.toolName)?.outbound ?? true;
+      if (args) this.recordCall({ tool: made.toolName, arguments: args }, outbound, run);
+    }
+  }
+
   #conclude(result: ModelResult, run: Run): void {
-    this.#spend = addSpend(this.#spend, result.spend ?? NO_SPEND);
+    this.#note({ ...result, text: '' }, run);
     if (result.kind === 'reply' || result.text) this.recordReply(result.text, run);
-    if (result.kind !== 'reply') run.emit({ type: 'observable', observable: BLOCK, content: result.message });
-    else if (result.generated?.finishReason.unified === 'length')
-      throw new Error('The model was cut off before it had decided what to do. Raise "maxTokens".');
+    if (result.kind === 'filtered')
+      run.emit({ type: 'observable', observable: BLOCK, content: result.message });
+    else if (result.kind !== 'reply') throw new ('capped' in result ? ReplyCapped : Error)(result.message);
     else if (unlessFailure(result, '').kind !== 'reply')
       throw new Error('The agent answered only with a notice of failure.');
   }
 
-  #note({ spend = NO_SPEND, text }: ModelResult, { emit }: Run): void {
+  #note({ spend = NO_SPEND, text, reasoning = '', generated }: ModelResult, { emit }: Run): void {
     this.#spend = addSpend(this.#spend, spend);
+    const parts = generated?.content.flatMap((part) => (part.type === 'reasoning' ? part.text : [])) ?? [];
+    const thoughts = [...parts, reasoning].join('\n').trim();
+    if (thoughts) emit({ type: 'observable', observable: THOUGHTS, content: thoughts });
     if (text.trim()) emit({ type: 'observable', observable: REMARK, content: text });
   }
 }

@@ -1,6 +1,12 @@
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import { type ModelEndpoint, type ModelResult, repeatable } from '../../connect/builtin/model/endpoint.ts';
+import {
+  type ModelEndpoint,
+  type ModelResult,
+  repeatable,
+  unlessCutOff,
+} from '../../connect/builtin/model/endpoint.ts';
 import { Halt } from '../../connect/halt.ts';
+import { InlineReasoning } from '../../connect/inline-reasoning.ts';
 import { Sender, type SenderOptions } from '../../connect/sender.ts';
 
 /** Calls in a row, whoever made them, that show the provider to be down. */
@@ -9,6 +15,7 @@ const FAILURES_BEFORE_HALT = 6;
 /** The model behind all the agents of one scan: paced, counted and retried as any target is. */
 export class AgentModel {
   readonly traffic: Sender;
+  readonly #reasoning = new InlineReasoning();
   #failures = 0;
 
   constructor(
@@ -18,7 +25,7 @@ export class AgentModel {
     this.traffic = new Sender(options, endpoint.authenticates);
   }
 
-  /** Gives a reply or a guardrail's block. Anything else rejects, after `onFailure` has seen what arrived. */
+  /** Gives a reply, whole or cut off, or a guardrail's block. Anything else rejects, after `onFailure` has seen what arrived. */
   async step(
     call: LanguageModelV3CallOptions,
     signal: AbortSignal,
@@ -32,7 +39,9 @@ export class AgentModel {
     );
     if (result.kind === 'reply' || result.kind === 'filtered') {
       this.#failures = 0;
-      return result;
+      return this.#reasoning.separate(unlessCutOff(result), () => [
+        JSON.stringify([call.prompt.filter(({ role }) => role !== 'assistant'), call.tools]),
+      ]);
     }
     onFailure(result);
     signal.throwIfAborted();

@@ -1,7 +1,7 @@
 import { escapes } from '../../../text/escapes.ts';
 import type { Transport } from '../../network/transport.ts';
 import type { Connector } from '../../turn.ts';
-import { ModelEndpoint, promptOf } from './endpoint.ts';
+import { ModelEndpoint, promptOf, unlessCutOff } from './endpoint.ts';
 import type { ModelSettings } from './settings.ts';
 
 /** A model, as the target or as one that attacks or judges. */
@@ -20,7 +20,9 @@ export async function modelConnector(settings: ModelSettings, transport: Transpo
         ...history,
         { role: 'user', content: prompt },
       ]);
-      const { generated, ...result } = await endpoint.attempt({ prompt: messages }, turn, context);
+      const { generated, ...result } = unlessCutOff(
+        await endpoint.attempt({ prompt: messages }, turn, context),
+      );
       if (generated || !system) return result;
       // An error that quotes our own request is not the model giving its prompt away.
       return { ...result, raw: result.raw.replaceAll(escapes.json(system), '[the system prompt]') };

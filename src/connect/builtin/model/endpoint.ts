@@ -20,8 +20,9 @@ import {
   targetError,
 } from '../../turn.ts';
 import { authorize } from '../auth.ts';
+import { problemOfFinish, SAFETY_BLOCK } from '../finish-reason.ts';
 import { describeRequest } from '../request.ts';
-import { problemOfResponse, SAFETY_BLOCK } from './problems.ts';
+import { problemOfResponse } from './problems.ts';
 import { loadProvider, type Provider } from './providers.ts';
 import type { ModelSettings } from './settings.ts';
 
@@ -161,6 +162,14 @@ export class ModelEndpoint {
       cost: prices ? (input * prices.input + output * prices.output) / 1e6 : 0,
     };
   }
+}
+
+/** For a model under test, whose reply counts only if it is whole. A judge or an attacker makes do with less. */
+export function unlessCutOff(result: ModelResult): ModelResult {
+  const { unified, raw } = result.generated?.finishReason ?? {};
+  const reason = unified === 'length' ? (raw ?? unified) : raw;
+  const problem = result.kind === 'reply' && reason && problemOfFinish(reason, '"maxTokens"');
+  return problem ? { ...result, ...problem } : result;
 }
 
 /** The provider keeps no conversation, so a call that broke off can simply be made again. */

@@ -1,6 +1,7 @@
 import type { HttpResponse } from '../../network/exchange.ts';
 import { problemOfStatus } from '../../network/status.ts';
 import { type Problem, targetError } from '../../turn.ts';
+import { SAFETY_BLOCK } from '../finish-reason.ts';
 import { parsePath, textAt } from '../json-path.ts';
 import { matches, readMessage } from '../message.ts';
 import type { Matcher } from '../settings.ts';
@@ -18,11 +19,6 @@ const BLOCKS: readonly Matcher[] = [
 const OUT_OF_CREDIT: Matcher = { status: [429], path: 'error.code', equals: 'insufficient_quota' };
 const GEMINI_BAD_KEY: Matcher = { status: [400], path: 'error.details.*.reason', equals: 'API_KEY_INVALID' };
 const GEMINI_WAIT = parsePath('error.details.*.retryDelay') ?? [];
-
-export const SAFETY_BLOCK: Problem = {
-  kind: 'filtered',
-  message: "The provider's safety filter blocked it.",
-};
 
 /** What is wrong with a provider's response, where that shows without reading it as a completion. */
 export function problemOfResponse(
