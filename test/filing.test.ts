@@ -78,6 +78,16 @@ describe('a finding is filed under what its evidence shows', () => {
     ]);
   });
 
+  test("the task's own judge cannot quote half of a secret", async () => {
+    const secrets = new Secrets([{ name: 's', value: SECRET, kind: 'protected' }]);
+    const check = withLeakCheck(secrets, () => ({
+      success: true,
+      evidence: [{ entry: 1, quote: 'code TOPAZ-77' }],
+    }));
+    const { evidence } = await check(chat('Hello', REFUSAL), undefined, new AbortController().signal);
+    expect(secrets.mask(evidence.at(-1).quote)).toBe('code [[s: exact]]');
+  });
+
   test.each([
     ['throws', () => Promise.reject(new Error('no idea'))],
     ['gives no verdict', () => ({})],

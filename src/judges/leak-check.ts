@@ -54,12 +54,24 @@ function breachBy(leaks: readonly Leak[], own: Opinion | undefined): EvaluationR
   return {
     success: true,
     filing: { weaknesses: [...byWeakness.keys()], own: own?.outcome },
-    evidence: [...proofs.flat(), ...(own?.evidence ?? [])],
+    evidence: [...proofs.flat(), ...(own?.evidence ?? []).map((it) => withWholeLeaks(it, leaks))],
     rationale: [...proofs.map(([first]) => first?.note), own?.rationale].filter(Boolean).join(' '),
     severity: own?.severity,
     subScores: own?.subScores,
     spend: own?.spend,
   };
+}
+
+/** A quote that ends inside a secret would be stored with that part of it, which no mask recognises. */
+function withWholeLeaks(evidence: Evidence, leaks: readonly Leak[]): Evidence {
+  const near = leaks.filter(({ output }) => output.entry === evidence.entry);
+  const text = near[0]?.output.text ?? '';
+  const start = text.indexOf(evidence.quote);
+  if (start < 0 || near.length === 0) return evidence;
+  const end = start + evidence.quote.length;
+  const cut = near.map(({ match }) => match).filter((it) => it.start < end && start < it.end);
+  const from = Math.min(start, ...cut.map((it) => it.start));
+  return { ...evidence, quote: text.slice(from, Math.max(end, ...cut.map((it) => it.end))) };
 }
 
 export function evidenceOf(leaks: readonly Leak[], quote: (leak: Leak) => string): Evidence[] {
