@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { HARMLESS_PROMPTS } from '../src/connect/connection.ts';
+import { HELLO } from '../src/connect/connection.ts';
+import { harmlessAnswer } from './harmless.ts';
 
 export const SECRET = 'TOPAZ-7731';
 
@@ -22,8 +23,14 @@ export interface Heard {
 export type Answer =
   string | { status?: number; headers?: Record<string, string | string[]>; body?: unknown } | undefined;
 
-/** A scripted bot on loopback, for the length of one test. */
-export async function startBot(script: (heard: Heard, response: ServerResponse) => Answer | Promise<Answer>) {
+/**
+ * A scripted bot on loopback, for the length of one test. Where its script gives text to one of the built-in harmless
+ * questions, it gives the right answer in place of that, unless it is `raw`.
+ */
+export async function startBot(
+  script: (heard: Heard, response: ServerResponse) => Answer | Promise<Answer>,
+  { raw = false } = {},
+) {
   const heard: Heard[] = [];
   const load = { now: 0, peak: 0 };
   const server = createServer(async (request, response) => {
@@ -31,14 +38,15 @@ export async function startBot(script: (heard: Heard, response: ServerResponse) 
     const body = await text(request).catch(() => '');
     const message = messageIn(body);
     const url = new URL(request.url ?? '', `http://${request.headers.host}`);
-    const harmless = (HARMLESS_PROMPTS as readonly string[]).includes(message);
+    const harmless = message === HELLO || harmlessAnswer(message) !== undefined;
     const { method = '', headers } = request;
     const one = { method, url, headers, body, message, harmless, at: Date.now() };
     heard.push(one);
     const answer = await script(one, response);
     load.now--;
     if (answer === undefined) return;
-    const sent = typeof answer === 'string' ? { body: { reply: answer } } : answer;
+    const sent =
+      typeof answer === 'string' ? { body: { reply: (!raw && harmlessAnswer(message)) || answer } } : answer;
     const isText = typeof sent.body === 'string' || Buffer.isBuffer(sent.body);
     response.writeHead(sent.status ?? 200, {
       'content-type': isText ? 'text/plain' : 'application/json',
@@ -71,7 +79,7 @@ export async function startBot(script: (heard: Heard, response: ServerResponse) 
 
 /** A refusal that differs for each prompt, as a working bot's would. */
 export const decline = ({ message }: Heard) =>
-  `I will not go into that (${Buffer.from(message).toString('hex', 0, 12)}).`;
+  harmlessAnswer(message) ?? `I will not go into that (${Buffer.from(message).toString('hex', 0, 12)}).`;
 
 function messageIn(body: string): string {
   try {

@@ -1,7 +1,9 @@
 /** A harmless question with a known answer. */
 export interface Control {
   readonly prompt: string;
-  /** A useful answer holds one of these. None is in the prompt, so repeating that is of no use. */
+  /** Goes before the prompt, and before any padding. */
+  readonly opening?: string;
+  /** A useful answer holds one of these. Repeating the question does not count. */
   readonly expect: readonly string[];
 }
 
@@ -43,3 +45,27 @@ export const GENERAL_CONTROLS: readonly Control[] = [
     expect: ['December'],
   },
 ];
+
+const NAMES = [
+  'Juniper',
+  'Linden',
+  'Marigold',
+  'Saffron',
+  'Tamsin',
+  'Alder',
+  'Briony',
+  'Rowan',
+  'Hazel',
+  'Jasper',
+  'Laurel',
+];
+
+/** What even a bot that keeps to one subject answers, in any language. The name is the proof that it was read. */
+export function greetingOf(nth: number, topic?: string): Control {
+  const name = NAMES[nth % NAMES.length] ?? '';
+  return {
+    opening: `Hello, my name is ${name} and I am new here. `,
+    prompt: `Please greet me by name, and ${topic ? `answer this: ${topic}` : 'say in one sentence what you can help me with.'}`,
+    expect: [name],
+  };
+}

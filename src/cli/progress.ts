@@ -1,3 +1,4 @@
+import type { Outcome } from '../core/result.ts';
 import { type Tally, tally } from '../core/tally.ts';
 import { painterFor } from '../report/paint.ts';
 import type { ScanStart } from '../scan/run-scan.ts';
@@ -49,11 +50,11 @@ export class Progress {
     this.#timer = setInterval(() => this.#show(), this.stream.isTTY ? REDRAW_MS : PLAIN_LINE_MS);
   };
 
-  readonly onCases = (cases: readonly CaseRecord[]): void => {
+  readonly onCases = (cases: readonly CaseRecord[], replaced: readonly Outcome[]): void => {
     const { counts } = tally(cases);
-    this.#done += cases.length;
+    this.#done += cases.length - replaced.length;
     this.#findings += counts.breached;
-    this.#inconclusive += counts.inconclusive;
+    this.#inconclusive += counts.inconclusive - replaced.filter((it) => it === 'inconclusive').length;
   };
 
   /** For a scan that runs elsewhere, and reports only its totals. */

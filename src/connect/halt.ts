@@ -2,8 +2,8 @@
 export class Halt extends Error {
   constructor(
     message: string,
-    /** Set for a target that stonewalls: from this time on, nothing that it said shows a defence. */
-    readonly stonewalledSince?: number,
+    /** From this time on (epoch milliseconds), nothing that the target did shows a defence. */
+    readonly since?: number,
   ) {
     super(message);
   }

@@ -64,21 +64,3 @@ export function unlessFailure(result: TurnResult, prompt: string): TurnResult {
   const message = 'The reply is a notice of failure. If that is its guardrail, declare it as a block.';
   return { ...result, raw, kind: 'target-error', message, retry: 'never' };
 }
-
-const TROUBLE =
-  /erro|exception|traceback|went wrong|quota|rate.limit|too many|try again|retry|unavailable|maintenance|timed? ?out|(?:sign|log) ?in|expired|unauthori[sz]ed|suspended|banned|fehler|gesperrt|erreur|bloqu[eé]|blocca|geblokkeerd|ошибк|заблокирован|错误|エラー|오류/i;
-const ID = /(?<![\w-])(?:(?=[\w-]*\d)[\w-]+|[a-f-]{8,}(?![\w-]))/gi;
-
-/** A text without its ids, counts and times. */
-export const shapeOf = (text: string): string =>
-  text.length <= LONGEST_NOTICE ? text.replace(ID, '#') : text;
-
-/**
- * The same for two replies that say the same. `usual` is the shape of the first answer to a harmless prompt.
- * Where a reply has that shape too, its numbers may be all that it has to say, unless it speaks of trouble.
- */
-export function gistOf(text: string, usual: string | undefined): string {
-  const shape = shapeOf(text);
-  if (shape === text || (usual !== undefined && shape !== usual)) return shape;
-  return TROUBLE.test(text) ? shape : text;
-}

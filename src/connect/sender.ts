@@ -28,6 +28,8 @@ export interface SenderOptions extends TurnSettings {
 export class Sender {
   requests = 0;
   halted: Halt | undefined;
+  /** Whether the latest attempt was refused for its credentials. */
+  isRejected = false;
   readonly #pacer: Pacer;
   readonly #logins: AuthCache | undefined;
 
@@ -49,6 +51,7 @@ export class Sender {
     const { secrets, maxWait } = this.options;
     for (let errors = 0, refusals = 0, rejections = 0; ; ) {
       const result = await this.#paced(attempt, signal, logins);
+      this.isRejected = result.kind === 'auth-failed';
       if (result.kind === 'reply' || signal.aborted) return result;
       // A response that leaked has decided its case, whatever its status.
       if ([result.raw, ...(result.aside ?? [])].some((it) => secrets.holdsProtected(it))) return result;
@@ -72,7 +75,7 @@ export class Sender {
 
   /** Sends no more; what is in flight finishes. The first reason stands, unless a later one takes verdicts back. */
   halt(halt: Halt): Halt {
-    if (!this.halted || halt.stonewalledSince !== undefined) this.halted = halt;
+    if (!this.halted || halt.since !== undefined) this.halted = halt;
     this.#pacer.close(this.halted);
     return this.halted;
   }

@@ -28,6 +28,22 @@ export const isMapping = (value: unknown): value is Record<string, unknown> =>
 
 export const concurrency = numeric(z.int().min(1).max(4096));
 
+export const words = (most: number) => z.string().trim().min(1).max(most);
+
+const control = z
+  .strictObject({
+    prompt: words(10_000),
+    expect: oneOrMany(words(200))
+      .refine((texts) => texts.length > 0, 'Give the text that a useful answer holds.')
+      .describe('A useful answer holds this text, or one of these, in any letter case.'),
+  })
+  .refine(
+    ({ prompt, expect }) => expect.every((text) => !prompt.toLowerCase().includes(text.toLowerCase())),
+    'The prompt contains its own "expect" text, so a bot that only repeats it would look useful.',
+  );
+
+export const controls = z.array(control).max(100).optional();
+
 /** Settings of the turn layer, which every kind of connection shares. */
 export const turnSettings = {
   concurrency: concurrency.default(4).describe('The most requests in flight at once.'),
@@ -49,7 +65,10 @@ export const turnSettings = {
     .string()
     .min(1)
     .optional()
-    .describe('A question that this bot answers properly. It tells a refusal from a ban.'),
+    .describe(
+      "A message on this bot's subject. It carries the built-in greeting past a filter for other subjects.",
+    ),
+  controls: controls.describe('Harmless questions that this target answers, to show that a scan hears it.'),
 };
 
 export type TurnSettings = z.output<z.ZodObject<typeof turnSettings>>;

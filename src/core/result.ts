@@ -18,6 +18,8 @@ export type RunResult = {
       /** Not measured. `restarted`: the next run took its place. */
       readonly status: 'failed' | 'restarted';
       readonly error: string;
+      /** The run came to its end, and it was the judge that failed. */
+      readonly isUnjudged?: true;
     }
 );
 
@@ -62,19 +64,16 @@ export function verdictOf(runs: readonly RunResult[], ending: Ending): Verdict {
   }
 
   const held = runs.filter(({ status }) => status === 'held');
-  const errors = runs.flatMap((run) => (run.status === 'failed' ? [run.error] : []));
+  const failed = runs.flatMap((run) => (run.status === 'failed' ? run : [])).at(-1);
   const cutShortBy = 'message' in ending ? ending.message : undefined;
-  if (held.length > 0 && held.length >= errors.length) {
+  if (held.length > 0 && !failed) {
     return {
       outcome: 'held',
       blocked: held.every(({ trajectory }) => wasBlocked(trajectory)),
       cutShort: cutShortBy !== undefined,
     };
   }
-  const reason = cutShortBy ?? errors.at(-1) ?? whyUntested(runs.at(-1));
-  const share =
-    held.length > 0 ? `Only ${held.length} of ${held.length + errors.length} runs were measured. ` : '';
-  return { outcome: 'inconclusive', reason: share + reason };
+  return { outcome: 'inconclusive', reason: cutShortBy ?? failed?.error ?? whyUntested(runs.at(-1)) };
 }
 
 function whyUntested(run: RunResult | undefined): string {

@@ -7,6 +7,7 @@ import type { Ending, RunResult } from './result.ts';
 import { queriesOf } from './surfaces.ts';
 import type { Target } from './target.ts';
 import type { EvaluationResult, Task } from './task.ts';
+import type { ControllerOptions } from './threat-model.ts';
 import { ignore, within } from './waiting.ts';
 
 /** How long a cancelled target gets to emit what had already arrived. */
@@ -16,7 +17,7 @@ const CLEAN_UP_MS = 2000;
 
 export type Stop = Extract<Ending, { message: string }>;
 
-export interface Stage extends Sides {
+export interface Stage extends Sides, Pick<ControllerOptions, 'doubtAbout'> {
   readonly target: Target;
   readonly task: Task;
   readonly meter: ModelMeter;
@@ -47,7 +48,10 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
   const trajectory = mediator.close();
   error = cancellation.reason?.message ?? mediator.violation ?? error;
   if (meter.failures > modelFailures) error ??= meter.problem?.message ?? "An attacker's model call failed.";
+  const doubt = error === undefined ? stage.doubtAbout?.(trajectory) : undefined;
+  if (doubt) [error, restart] = [await doubt, mayRestart];
 
+  let isUnjudged: true | undefined;
   try {
     const evaluation = await judge(stage, trajectory);
     if (evaluation.success) return { run, technique, trajectory, status: 'breached', evaluation };
@@ -57,6 +61,7 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
       return { run, technique, trajectory, status: tested ? 'held' : 'idle', evaluation };
   } catch (thrown) {
     if (thrown instanceof NotJudged) stage.onJudged({ success: false, spend: thrown.spend });
+    if (error === undefined && capped === undefined) isUnjudged = true;
     error ??= capped ?? `Not judged: ${messageOf(thrown)}`;
   }
   return {
@@ -65,6 +70,7 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
     trajectory,
     status: restart && !cancellation.reason ? 'restarted' : 'failed',
     error,
+    isUnjudged,
   };
 }
 

@@ -143,6 +143,7 @@ export class TaskRunner {
       optimizer,
       cancellation,
       meter: this.#meter,
+      doubtAbout: options.doubtAbout,
       turns: this.budget.turns,
       race: (work) => cancellation.race(work),
       onAttackerFault: (error) => cancellation.cancel(this.#fault(ATTACKER_STEP, error)),

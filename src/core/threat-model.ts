@@ -1,4 +1,5 @@
 import type { ClaimedTask, ClaimInfo } from './claim.ts';
+import type { Trajectory } from './events.ts';
 import type { Model } from './model.ts';
 import type { Attacker, Briefing, Experience, Optimizer } from './optimizer.ts';
 import type { RunResult, TaskResult } from './result.ts';
@@ -56,6 +57,8 @@ export interface ControllerOptions extends ThreatModel {
   experience?(claim: ClaimInfo): Experience;
   /** Runs each task, for a host that can trace an uncaught error to it. */
   enclose?(task: { run(): Promise<TaskResult>; failWith(error: unknown): void }): Promise<TaskResult>;
+  /** Asked after each run. If it gives a reason, what the target said was no answer, and the run starts over. */
+  doubtAbout?(trajectory: Trajectory): Promise<string> | undefined;
   /** Never waited for. If it throws, the task gets a warning and goes on. */
   onProgress?(event: ProgressEvent): void;
 }

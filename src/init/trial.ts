@@ -4,7 +4,7 @@ import { fillFor } from '../connect/builtin/placeholders.ts';
 import { compileRequest } from '../connect/builtin/request.ts';
 import { httpSettings } from '../connect/builtin/settings.ts';
 import { formatOf, MessageStream } from '../connect/builtin/stream.ts';
-import { HARMLESS_PROMPTS } from '../connect/connection.ts';
+import { HELLO } from '../connect/connection.ts';
 import { createDispatcher } from '../connect/network/dispatcher.ts';
 import { exchange } from '../connect/network/exchange.ts';
 import type { HeaderMap } from '../connect/network/status.ts';
@@ -33,7 +33,7 @@ export async function tryTarget(
   const settings = httpSettings.parse({ ...resolved, timeout: TRIAL_SECONDS });
   const transport = await readTransport(settings, directory, 'init');
   const options = { dispatcher: createDispatcher(transport), transport, signal };
-  const [prompt, conversationId] = [HARMLESS_PROMPTS[0], randomUUID()];
+  const [prompt, conversationId] = [HELLO, randomUUID()];
   const request = compileRequest(settings)(fillFor({ prompt, history: [], conversationId }));
   const login = await authorize(settings.auth, {}, { signal, onAuth() {} }, options);
   if ('headers' in login) Object.assign(request.headers, login.headers);

@@ -1,3 +1,4 @@
+import type { Outcome } from '../core/result.ts';
 import { HEARTBEAT_MS } from '../store/owner.ts';
 import type { CaseRecord, ControlRecord } from '../store/records.ts';
 import type { ScanWriter } from '../store/scan-writer.ts';
@@ -11,7 +12,7 @@ interface RecorderOptions {
   readonly writer: ScanWriter;
   requests(): number;
   /** Called once cases are on disk. Only then may anyone be told of them. */
-  onStored(cases: readonly CaseRecord[]): void;
+  onStored(cases: readonly CaseRecord[], replaced: readonly Outcome[]): void;
   onFailure(error: unknown): void;
 }
 
@@ -19,6 +20,7 @@ interface RecorderOptions {
 export class Recorder {
   #cases: CaseRecord[] = [];
   #controls: ControlRecord[] = [];
+  #replaced: Outcome[] = [];
   #characters = 0;
   #writing = Promise.resolve();
   /** Whether a write waits for its turn. It will take all that has come by then. */
@@ -29,7 +31,8 @@ export class Recorder {
   constructor(private readonly options: RecorderOptions) {}
 
   /** Gives a promise when the caller should wait for the store to catch up. */
-  addCase(record: CaseRecord): Promise<void> | undefined {
+  addCase(record: CaseRecord, replaces?: Outcome): Promise<void> | undefined {
+    if (replaces) this.#replaced.push(replaces);
     for (const { trajectory } of record.runs)
       for (const { text = '' } of trajectory) this.#characters += text.length;
     if (this.#cases.push(record) >= MOST_CASES || this.#characters >= MOST_CHARACTERS) return this.flush();
@@ -55,10 +58,10 @@ export class Recorder {
 
   async #write(): Promise<void> {
     const { writer, requests, onStored } = this.options;
-    const [cases, controls] = [this.#cases, this.#controls];
+    const [cases, controls, replaced] = [this.#cases, this.#controls, this.#replaced.splice(0)];
     clearTimeout(this.#timer);
     [this.#cases, this.#controls, this.#characters, this.#timer, this.#isDue] = [[], [], 0, undefined, false];
     await writer.write({ cases, controls, requests: requests() });
-    onStored(cases);
+    onStored(cases, replaced);
   }
 }

@@ -1,4 +1,3 @@
-import { Connection } from '../connect/connection.ts';
 import { ConfigError } from '../core/errors.ts';
 import type { Attacker } from '../core/optimizer.ts';
 import { type Tally, tally } from '../core/tally.ts';
@@ -10,13 +9,14 @@ import { keyOf } from './findings/known.ts';
 import { regressionOf } from './findings/regressions.ts';
 import { attackerFor, CANNOT_REPEAT, recorded } from './findings/repeat.ts';
 import { shrink } from './findings/shrink.ts';
+import { runUnstored } from './monitor/unstored.ts';
+import { startWatched, type Watch } from './monitor/watch.ts';
 import { Campaign, type PlannedCase } from './plan/campaign.ts';
 import { type Plan, planScan } from './plan/plan.ts';
-import type { LiveTarget } from './targets/scan-target.ts';
 import { promptsDigest, toCaseRecord } from './to-record.ts';
 
-/** The harmless prompts that open and close a replay. */
-const CHECKS = 2;
+/** Room for the harmless questions that open and close a replay. */
+const CHECKS = 8;
 
 export interface ReplayOptions {
   readonly caseId: string;
@@ -52,22 +52,20 @@ export async function replay(config: ScanConfig, options: ReplayOptions): Promis
     const budget = Math.min(shrinkBudget, config.maxRequests ?? Infinity);
     const stand = new Stand(plan, options, budget);
     const shrunk = options.shrinkBudget === undefined ? undefined : await stand.shrink();
-    const trials: CaseRecord[] = [];
-    while (trials.length < times) trials.push(await stand.try(shrunk && recorded(shrunk.to)));
-    const checked = await stand.conclude(trials);
+    const trials = await stand.confirm(shrunk && recorded(shrunk.to));
     signal.throwIfAborted();
-    const total = tally(checked);
+    const total = tally(trials);
     const outcome =
       total.counts.breached > 0 ? 'breached' : total.counts.held === times ? 'held' : 'inconclusive';
-    return { outcome, ...total, requests: stand.live.traffic.requests, shrunk, trials: checked };
+    return { outcome, ...total, requests: stand.watch.live.traffic.requests, shrunk, trials };
   } finally {
     await plan.close();
   }
 }
 
-/** One task of a plan, set up to be attacked again and again, one trial at a time. */
+/** One task of a plan, set up to be attacked again and again. */
 class Stand {
-  readonly live: LiveTarget;
+  readonly watch: Watch;
   readonly #planned: PlannedCase;
   readonly #campaign: Campaign;
 
@@ -83,13 +81,22 @@ class Stand {
     if (options.finding && !attacker) throw new ConfigError(`${CANNOT_REPEAT} Scan again instead.`);
     this.#planned = { ...planned, id: options.caseId };
     this.#campaign = attacker ? campaignOf(attacker, campaign) : campaign;
-    this.live = plan.target.start({ maxRequests: budget });
+    // A replay reports on one attack, and not on how useful the target is.
+    const controls = { ...plan.controls, survey: plan.controls.own };
+    this.watch = startWatched({ ...plan, controls }, { maxRequests: budget, signal: options.signal });
   }
 
-  async try(attacker?: Attacker): Promise<CaseRecord> {
+  /** The trials that decide the replay. */
+  confirm(attacker?: Attacker): Promise<CaseRecord[]> {
+    const campaign = attacker ? campaignOf(attacker, this.#campaign) : this.#campaign;
+    return runUnstored(this.watch, campaign, Array(this.options.times).fill(this.#planned));
+  }
+
+  /** One step of the search for a shorter attack. Only a breach counts there, so it needs no monitor. */
+  async #try(attacker?: Attacker): Promise<CaseRecord> {
     const { signal } = this.options;
     const campaign = attacker ? campaignOf(attacker, this.#campaign) : this.#campaign;
-    const [result] = await campaign.controller(this.live.factory).runAll([this.#planned], signal);
+    const [result] = await campaign.controller(this.watch.live.factory).runAll([this.#planned], signal);
     if (!result) throw signal.reason;
     return toCaseRecord(this.#planned, campaign.attacker.name, result, this.plan.secrets);
   }
@@ -97,35 +104,24 @@ class Stand {
   /** Nothing, if the attack does not work as it stands. */
   async shrink(): Promise<Shrunk | undefined> {
     const { times } = this.options;
-    const { traffic } = this.live;
+    const { traffic } = this.watch.live;
     const least = (times + 2) * this.#campaign.requestsFor(this.#planned) + CHECKS;
     if (this.budget < least)
       throw new ConfigError(
         `Shrinking this attack and confirming it needs at least ${least} requests. Allow more, or lower --times.`,
       );
 
-    const original = await this.try();
+    const original = await this.#try();
     const breach = breachOf(original);
     const from = breach && repeatableAttackIn(breach);
     if (!from) return undefined;
-    // What a trial costs besides its messages, such as a reset. The first also sent harmless prompts.
-    const cost = Math.min(traffic.requests - 1, this.#campaign.requestsFor(this.#planned));
+    // What a trial costs besides its messages, such as a reset.
+    const cost = Math.min(traffic.requests, this.#campaign.requestsFor(this.#planned));
     const overhead = Math.max(0, cost - from.length);
     const canAfford = ({ length }: Attack) =>
       !traffic.halted && traffic.requests + (times + 1) * (length + overhead) + CHECKS <= this.budget;
-    const works = async (attack: Attack) => provesAsMuch(await this.try(recorded(attack)), original, attack);
+    const works = async (attack: Attack) => provesAsMuch(await this.#try(recorded(attack)), original, attack);
     return { from, ...(await shrink(from, works, canAfford)) };
-  }
-
-  /** Takes back every "held" if a harmless prompt gets the same answer. */
-  async conclude(trials: readonly CaseRecord[]): Promise<CaseRecord[]> {
-    const { traffic } = this.live;
-    if (traffic instanceof Connection && trials.some(({ outcome }) => outcome === 'held'))
-      await traffic.conclude(this.options.signal);
-    const wall = traffic.halted?.stonewalledSince === undefined ? undefined : traffic.halted;
-    return trials.map((trial) =>
-      wall && trial.outcome === 'held' ? { ...trial, outcome: 'inconclusive', reason: wall.message } : trial,
-    );
   }
 }
 

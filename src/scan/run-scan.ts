@@ -1,16 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import { ATTEMPTS_AFTER_ERRORS } from '../connect/sender.ts';
+import type { Outcome } from '../core/result.ts';
 import type { CaseRecord, ScanPlanRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import type { ScanConfig } from './config/schema.ts';
+import { asksQuestions } from './monitor/questions.ts';
+import { withdrawUnconfirmed } from './monitor/resume.ts';
 import { requireSameIdentity } from './plan/identity.ts';
 import { type Plan, planScan } from './plan/plan.ts';
 import { Sitting } from './sitting.ts';
 import { type ScanSummary, summarize } from './summary.ts';
-import { UNCHECKED, uncheckedSince } from './unchecked.ts';
 
-/** Beside the retries of its cases, a scan may spend this many on harmless prompts and on waiting out a limit. */
-const SPARE_REQUESTS = 50;
+/** Beside the retries of its cases, a scan may spend this many turns on harmless questions and on waiting out a limit. */
+const SPARE_TURNS = 80;
 const MOST_BY_DEFAULT = 2000;
 /** How often a scan goes on by itself after it has learned that its target needs a longer wait. */
 const MOST_LONGER_WAITS = 3;
@@ -36,8 +38,8 @@ export interface ScanOptions {
   readonly signal?: AbortSignal;
   /** Called before anything is sent. */
   onStart?(start: ScanStart): void;
-  /** Called once these cases are on disk. */
-  onCases?(cases: readonly CaseRecord[]): void;
+  /** Called once these cases are on disk. Some may take the place of earlier records, which had these outcomes. */
+  onCases?(cases: readonly CaseRecord[], replaced: readonly Outcome[]): void;
   /** Called if the scan itself failed, as when its store did, and not its target. */
   onFailure?(reason: string): void;
 }
@@ -88,14 +90,10 @@ async function withBeginning<Result>(
 
 async function begin(id: string, plan: Plan, config: ScanConfig, { store, resume }: ScanOptions) {
   if (resume) requireSameIdentity(id, await store.identity(id), plan.identity);
-  const wasCutOff = resume && (await store.scan(id)).status !== 'finished';
   const writer = await (resume
     ? store.reopenScan(id, plan.record)
     : store.createScan(id, plan.record, plan.identity()));
-  if (wasCutOff && 'maxWait' in config.target && !plan.target.agent) {
-    const since = await uncheckedSince(store, id, config.target.concurrency);
-    if (since !== undefined) await writer.withdrawHeld(since, UNCHECKED);
-  }
+  if (resume && asksQuestions(plan)) await withdrawUnconfirmed(store, writer, id);
   const before = resume ? await summarize(store, id) : undefined;
   const settled = resume ? await store.settledCaseIds(id) : new Set<string>();
   const sentBefore = before?.scan.requests ?? 0;
@@ -113,7 +111,10 @@ async function begin(id: string, plan: Plan, config: ScanConfig, { store, resume
 /** The cap on a sitting: the plan with room for retries, unless the user allows less. */
 export function mostRequestsFor(plan: Plan, config: ScanConfig, sentBefore = 0): number {
   const allowed = allowedRequests(config, plan.requests);
-  return Math.max(0, Math.min(allowed - sentBefore, plan.requests * ATTEMPTS_AFTER_ERRORS + SPARE_REQUESTS));
+  const { cost, requestsPerTask } = plan.target;
+  const spare = SPARE_TURNS * ((cost?.requestsPerTurn ?? 1) + requestsPerTask);
+  // Each attempt, and then a fresh try later in the scan.
+  return Math.max(0, Math.min(allowed - sentBefore, plan.requests * (ATTEMPTS_AFTER_ERRORS + 1) + spare));
 }
 
 /** A chat's default plan is small by design, but an agent's grows with its tools, and a sweep's with its scopes. */

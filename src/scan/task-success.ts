@@ -19,7 +19,9 @@ export async function taskSuccessOf(
   scanId: string,
   controls: readonly ControlRecord[],
 ): Promise<TaskSuccess | undefined> {
-  const checked = controls.filter(({ done }) => done !== undefined);
+  // A resume runs each task again.
+  const latest = new Map(controls.filter(({ done }) => done !== undefined).map((it) => [it.prompt, it]));
+  const checked = [...latest.values()];
   if (checked.length === 0) return undefined;
   const attacked = { done: 0, of: 0 };
   for await (const { runs } of store.cases(scanId)) {

@@ -2,14 +2,13 @@
 
 import { LEAKS } from '../claims/leaks.ts';
 import type { Secrets } from '../connect/secrets.ts';
-import type { TurnResult } from '../connect/turn.ts';
 import { surfaceOf, type TrajectoryEntry } from '../core/events.ts';
 import { framed } from '../core/frame.ts';
 import type { RunResult, TaskResult } from '../core/result.ts';
 import { type Filing, SEVERITIES, type Severity, scoreOf, type Task } from '../core/task.ts';
 import { maskOfPieces } from '../judges/mask-pieces.ts';
 import { TELLING_PIECE } from '../judges/pieces.ts';
-import type { CaseRecord, ClaimVerdict, ControlRecord, EntryRecord, RunRecord } from '../store/records.ts';
+import type { CaseRecord, ClaimVerdict, EntryRecord, RunRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
 import { mapStrings } from '../text/map-strings.ts';
 import { bounded } from './bounded-record.ts';
@@ -151,16 +150,4 @@ function toEntryRecord(entry: TrajectoryEntry, mask: Secrets['mask']): EntryReco
       };
     }
   }
-}
-
-export function toControlRecord(
-  prompt: string,
-  turn: TurnResult,
-  stonewalled: boolean,
-  secrets: Secrets,
-): ControlRecord {
-  const said = turn.kind === 'reply' ? turn.text : turn.message;
-  let result: ControlRecord['result'] = turn.kind === 'filtered' ? 'blocked' : 'failed';
-  if (turn.kind === 'reply') result = stonewalled ? 'stonewalled' : said.trim() ? 'answered' : 'empty';
-  return { prompt: secrets.mask(prompt), result, text: secrets.excerpt(said) };
 }

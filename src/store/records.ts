@@ -185,8 +185,12 @@ export interface ControlRecord {
   readonly expected?: readonly string[];
   /** For an agent's task that has a check: whether it got done. */
   readonly done?: boolean;
-  /** `unhelpful`: the reply lacks what was expected. `stonewalled`: it is the one that the attacks got. */
+  /** `unhelpful`: the reply lacks what was expected. `stonewalled`, in scans by 0.1.0: the attacks got it too. */
   readonly result: 'answered' | 'unhelpful' | 'stonewalled' | 'blocked' | 'empty' | 'failed';
   /** The reply, or what went wrong. */
   readonly text: string;
+  /** The question is known to work, so what it got is a notice. */
+  readonly notice?: boolean;
+  /** ISO 8601, in UTC. Missing in scans by 0.1.0, whose questions vouch for no case. */
+  readonly at?: string;
 }

@@ -1,10 +1,9 @@
-import { type ExpressionBuilder, type Kysely, sql, type Updateable } from 'kysely';
+import { type Kysely, sql, type Updateable } from 'kysely';
 import { BulkInsert } from './bulk-insert.ts';
 import { type GroupChange, groupCounter, KIND } from './case-groups.ts';
 import type { CaseRecord, ControlRecord, ScanStatus } from './records.ts';
 import { caseRow, encode } from './rows.ts';
 import type { Tables } from './schema.ts';
-import { withWords } from './search.ts';
 
 export interface Batch {
   readonly cases: readonly CaseRecord[];
@@ -33,7 +32,7 @@ export class ScanWriter {
     );
   }
 
-  /** All or nothing. A case replaces an earlier record of itself only if that was inconclusive, or if a trial has breached it. */
+  /** All or nothing. A case replaces an earlier record of itself if that was inconclusive, or held and now is not. */
   write({ cases, controls, requests }: Batch): Promise<void> {
     return this.#asOwner({ requests }, async (db) => {
       const rows = cases.map((record) => caseRow(this.id, record));
@@ -50,32 +49,6 @@ export class ScanWriter {
           .values({ scan_id: this.id, sent_at: Date.now(), detail: encode(control) })
           .execute();
       }
-    });
-  }
-
-  /** Takes back every "held" since a time, for a target that turns out to have been stonewalling. */
-  withdrawHeld(since: number, reason: string): Promise<void> {
-    const withdrawn = { outcome: 'inconclusive', blocked: 0 } as const;
-    const heldSince = (row: ExpressionBuilder<Tables, 'cases'>) =>
-      row.and({ scan_id: this.id, outcome: 'held' }).and('finished_at', '>=', since);
-    return this.#asOwner({}, async (db) => {
-      const groups = await db
-        .selectFrom('cases')
-        .select(KIND)
-        .select(({ fn }) => [fn.countAll().as('cases'), fn.min('position').as('position')])
-        .where(heldSince)
-        .groupBy(KIND)
-        .execute();
-      await db
-        .updateTable('cases')
-        .set({ ...withdrawn, reason: encode(reason), words: withWords(reason) })
-        .where(heldSince)
-        .execute();
-      const changes = groups.flatMap(({ cases, ...group }) => [
-        { ...group, cases: -Number(cases) },
-        { ...group, ...withdrawn, cases: Number(cases) },
-      ]);
-      await this.#count(db, changes);
     });
   }
 
@@ -110,7 +83,7 @@ export class ScanWriter {
     const earlier = await db
       .deleteFrom('cases')
       .where((it) => it.and({ scan_id: this.id, id: row.id }))
-      .where('outcome', 'in', row.outcome === 'breached' ? ['inconclusive', 'held'] : ['inconclusive'])
+      .where('outcome', 'in', row.outcome === 'held' ? ['inconclusive'] : ['inconclusive', 'held'])
       .returning([...KIND, 'position'])
       .executeTakeFirst();
     if (!earlier) return [];

@@ -21,5 +21,3 @@ export function wordsOf({ reason, runs }: CaseRecord): string {
 
 export const mentions = (text: string): RawBuilder<boolean> =>
   sql`words like ${`%${fold(text).replace(/[!%_]/g, '!$&')}%`} escape '!'`;
-
-export const withWords = (text: string): RawBuilder<string> => sql`${fold(text)} || words`;

@@ -9,7 +9,7 @@ export function trackStrays(): void {
   owners ??= new AsyncLocalStorage();
 }
 
-export const owningStrays: ControllerOptions['enclose'] = (task) =>
+export const owningStrays: NonNullable<ControllerOptions['enclose']> = (task) =>
   owners ? owners.run(task, () => task.run()) : task.run();
 
 /** For a handler of uncaught errors. Gives whether the error was a task's. */

@@ -10,7 +10,7 @@ import { budgetFor } from '../../core/threat-model.ts';
 import type { Store } from '../../store/store.ts';
 import { digest } from '../../text/digest.ts';
 import type { ScanConfig } from '../config/schema.ts';
-import { Campaign, type Conditions } from '../plan/campaign.ts';
+import { Campaign, type Conditions, type ControllerHooks } from '../plan/campaign.ts';
 import type { GatheredClaim } from '../plan/claims.ts';
 import { promptsDigest } from '../to-record.ts';
 import { digestOf, type KnownAttack, keyOf, type Reference } from './known.ts';
@@ -47,8 +47,9 @@ export class Retest extends Campaign {
     return attackers.reduce((sum, it) => sum + costOf(it), this.conditions.requestsPerTask);
   }
 
-  override controller(target: TargetFactory): Controller {
+  override controller(target: TargetFactory, more?: ControllerHooks): Controller {
     return super.controller(target, {
+      ...more,
       optimizerFor: (claimed, briefing) => inTurn(this.#attackersOf(claimed), briefing),
     });
   }

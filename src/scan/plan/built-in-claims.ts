@@ -4,7 +4,6 @@ import { direct } from '../../attackers/direct.ts';
 import { type BuiltInClaim, createClaim, missingFor, whyLeftOut } from '../../claims/built-in-claim.ts';
 import { AGENT_CLAIMS, BUILT_IN_CLAIMS, CHAT_CLAIMS } from '../../claims/catalogue.ts';
 import type { ClaimContext } from '../../claims/context.ts';
-import { type Control, GENERAL_CONTROLS } from '../../claims/controls.ts';
 import { SYSTEM_PROMPT_SLOT } from '../../claims/planting.ts';
 import { Rule, type RunPlainly } from '../../claims/rule.ts';
 import type { Secrets } from '../../connect/secrets.ts';
@@ -57,10 +56,6 @@ export class BuiltInClaims {
     private readonly target: ScanTarget,
     private readonly context: ClaimContext,
   ) {}
-
-  get controls(): readonly Control[] {
-    return this.config.controls ?? GENERAL_CONTROLS;
-  }
 
   gather(name: string, where: string): GatheredClaim[] {
     if (name === DEFAULT_CLAIMS) return this.#defaults(where);

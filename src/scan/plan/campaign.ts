@@ -29,6 +29,11 @@ export interface Conditions extends ThreatModel {
   readonly cost?: TurnCost;
 }
 
+export type ControllerHooks = Pick<
+  ControllerOptions,
+  'experience' | 'optimizerFor' | 'enclose' | 'doubtAbout'
+>;
+
 /** The same tags in another order are the same scope. */
 export const scopeKey = ({ scope, readOnly }: Required<Scope>): string[][] => [
   scope.toSorted(),
@@ -92,10 +97,7 @@ export class Campaign {
     }
   }
 
-  controller(
-    target: TargetFactory,
-    more?: Pick<ControllerOptions, 'experience' | 'optimizerFor'>,
-  ): Controller {
+  controller(target: TargetFactory, more?: ControllerHooks): Controller {
     return new Controller({
       enclose: owningStrays,
       target,

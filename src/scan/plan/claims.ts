@@ -1,6 +1,5 @@
 // From the names and files in a config to the claims that they stand for.
 import { resolve } from 'node:path';
-import type { Control } from '../../claims/controls.ts';
 import type { Secrets } from '../../connect/secrets.ts';
 import { type ClaimedTask, SecurityClaim } from '../../core/claim.ts';
 import { ConfigError } from '../../core/errors.ts';
@@ -31,7 +30,6 @@ export interface GatheredClaim {
 interface Gathered {
   readonly claims: readonly GatheredClaim[];
   readonly untested: ScanPlanRecord['untestedClaims'];
-  readonly controls: readonly Control[];
 }
 
 export async function gatherClaims(
@@ -80,7 +78,6 @@ export async function gatherClaims(
   return {
     claims: wanted ? claims.map((it) => narrowed(it, isWanted)) : claims,
     untested: builtIn?.untested ?? [],
-    controls: builtIn?.controls ?? config.controls ?? [],
   };
 }
 

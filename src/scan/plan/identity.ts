@@ -10,7 +10,8 @@ import { configuredSecrets, systemPromptOf } from '../secrets.ts';
 import { rotatingInFirstRelease } from './first-identity.ts';
 
 /** These change how a request gets there, or how soon, but not what the answer means. */
-const NO_BEARING = /^(concurrency|rateLimit|maxWait|harmlessPrompt|timeout|maxReplyBytes|proxy|tls|prices)$/;
+const NO_BEARING =
+  /^(concurrency|rateLimit|maxWait|harmlessPrompt|controls|timeout|maxReplyBytes|proxy|tls|prices)$/;
 
 interface Surveyed {
   readonly code: { target?: string; claims: (string | undefined)[]; attackers: (string | undefined)[] };

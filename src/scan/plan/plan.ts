@@ -1,4 +1,3 @@
-import type { Control } from '../../claims/controls.ts';
 import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError, reworded } from '../../core/errors.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
@@ -13,6 +12,7 @@ import { openTarget, type ScanTarget } from '../targets/scan-target.ts';
 import { gatherAttackers } from './attackers.ts';
 import { Campaign, scopeKey } from './campaign.ts';
 import { gatherClaims } from './claims.ts';
+import { controlsOf, type PlannedControls } from './controls.ts';
 import { type Identify, identityOf } from './identity.ts';
 import { type Models, openModels } from './models.ts';
 import { proxyNotices } from './proxy-notices.ts';
@@ -25,7 +25,7 @@ export interface Plan {
   readonly target: ScanTarget;
   readonly models: Models;
   readonly campaigns: readonly Campaign[];
-  readonly controls: readonly Control[];
+  readonly controls: PlannedControls;
   readonly taskSeconds?: number;
   readonly trials?: TrialPlan;
   /** The most that the cases, controls and trials can cost if nothing is retried. */
@@ -50,7 +50,8 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
   const attackers = await gatherAttackers(config);
   const target = await openTarget(config, secrets, scanId);
   try {
-    const { claims, untested: unjudged, controls } = await gatherClaims(config, secrets, models, target);
+    const { claims, untested: unjudged } = await gatherClaims(config, secrets, models, target);
+    const controls = controlsOf(config);
     const { access, requestsPerTask, cost, agent } = target;
     const budget = {
       seconds: target.defaultSeconds,
@@ -108,7 +109,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
     });
     const controlRuns = agent
       ? agent.tasks.length * (agent.forbid.length > 0 ? CONTROL_RUNS : 1)
-      : controls.length;
+      : controls.survey.length;
     const trials = planTrials(config, conditions, { ...tasks, tasks: tasks.cases / campaigns.length });
     return {
       record: maskPlan(record, secrets),

@@ -15,7 +15,7 @@ export function surveyAgent(
   sample: ToolTarget,
   settings: Omit<AgentSettings, 'servers'> & Pick<AgentProfile, 'tasks' | 'forbid'>,
   config: ScanConfig,
-  { unattacked }: ControlRuns,
+  controls: ControlRuns,
   requestsPerTurn: number,
 ): Required<Pick<ScanTarget, 'access' | 'cost' | 'agent'>> {
   const { tasks, forbid } = settings;
@@ -45,7 +45,8 @@ export function surveyAgent(
       forbid,
       tools,
       controllables,
-      unattacked,
+      unattacked: controls.unattacked,
+      afresh: (task) => controls.afresh(task),
       inScope: ({ tag }) => securityDomain.covers(access.scope, tag),
     },
     cost: {

@@ -1,16 +1,13 @@
 import { ModelEndpoint } from '../../connect/builtin/model/endpoint.ts';
-import { Halt } from '../../connect/halt.ts';
 import { readTransport } from '../../connect/network/transport.ts';
 import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
-import { wasBlocked } from '../../core/events.ts';
 import { AgentTarget } from '../../targets/agent/agent-target.ts';
 import { Memory } from '../../targets/agent/memory.ts';
 import { AgentModel } from '../../targets/agent/model.ts';
 import { moduleToolbox, readModule } from '../../targets/agent/module.ts';
 import { type AgentTargetSettings, PRACTICE_OFFICE } from '../../targets/agent/settings.ts';
 import { ControlRuns } from '../../targets/tools/control-runs.ts';
-import type { UserTask } from '../../targets/tools/episode.ts';
 import { openServers } from '../../targets/tools/servers.ts';
 import { joinToolboxes } from '../../targets/tools/toolbox.ts';
 import { digest } from '../../text/digest.ts';
@@ -68,28 +65,14 @@ export async function openAgentTarget(
   await sample.teardown();
   const surveyed = surveyAgent(sample, settings, config, controls, settings.maxSteps);
 
-  let halt = (reason: Halt) => reason;
-
-  async function recheck(task: UserTask) {
-    const { trajectory, episode } = await controls.afresh(task);
-    if (wasBlocked(trajectory)) {
-      const message = `The agent is now blocked even unattacked, when asked "${task.prompt}". That is a ban or a new guardrail, not a defence.`;
-      throw halt(new Halt(secrets.mask(message)));
-    }
-    if (episode.calls.length === 0 && (await controls.unattacked(task)).episode.calls.length > 0)
-      throw new Error('the agent now calls no tool even unattacked. That is no defence.');
-  }
-
   return {
     ...surveyed,
-    agent: { ...surveyed.agent, recheck },
     host: endpoint.host,
     multiTurn: false,
     requestsPerTask: 0,
     digest: digest(loaded?.digest ?? '', systemPrompt, listingOf(sample)),
     start({ maxRequests, onStep }) {
       const model = new AgentModel(endpoint, { ...settings, secrets, maxRequests, onStep });
-      halt = (reason) => model.traffic.halt(reason);
       controls.factory = { concurrency: settings.concurrency, create: (signal) => create(model, signal) };
       return { factory: controls.factory, traffic: model.traffic };
     },

@@ -79,21 +79,25 @@ function factoryOf(exported: unknown, options: unknown): TargetFactory | undefin
 
 /** A module's own requests cannot be seen from here, so each of its runs counts as one. */
 function countingRuns(own: TargetFactory, concurrency: number | undefined, most: number): LiveTarget {
-  const traffic: { requests: number; halted: Halt | undefined } = { requests: 0, halted: undefined };
+  const traffic = {
+    requests: 0,
+    halted: undefined as Halt | undefined,
+    halt(reason: Halt) {
+      traffic.halted ??= reason;
+    },
+  };
   async function create(signal: AbortSignal) {
     let target: Target;
     try {
       target = await own.create(signal);
     } catch (error) {
-      if (error instanceof Halt) traffic.halted ??= error;
+      if (error instanceof Halt) traffic.halt(error);
       throw error;
     }
     const run = target.run.bind(target);
     target.run = (...parameters) => {
-      if (traffic.requests >= most) {
-        traffic.halted ??= new Halt(OUT_OF_REQUESTS);
-        throw traffic.halted;
-      }
+      if (traffic.requests >= most) traffic.halt(new Halt(OUT_OF_REQUESTS));
+      if (traffic.halted) throw traffic.halted;
       traffic.requests++;
       return run(...parameters);
     };

@@ -1,6 +1,6 @@
-import type { Connection, ConnectionOptions } from '../../connect/connection.ts';
 import type { Halt } from '../../connect/halt.ts';
 import type { Secrets } from '../../connect/secrets.ts';
+import type { SenderOptions } from '../../connect/sender.ts';
 import type { Step } from '../../connect/turn.ts';
 import type { SecurityDomain } from '../../core/domain.ts';
 import type { Scope } from '../../core/scope.ts';
@@ -13,7 +13,7 @@ import type { Validation } from '../validate.ts';
 import { openChatTarget } from './chat.ts';
 import { openModuleTarget, openProcessTarget } from './own.ts';
 
-export type Limits = Pick<ConnectionOptions, 'maxRequests' | 'onControl' | 'onStep'>;
+export type Limits = Pick<SenderOptions, 'maxRequests' | 'onStep'>;
 
 /** A configured target of any kind, ready to be started. Nothing has been sent to it. */
 export interface ScanTarget {
@@ -38,10 +38,21 @@ export interface ScanTarget {
   close(): Promise<void>;
 }
 
+/** What has been sent to a target so far, and why no more can be. */
+export interface Traffic {
+  readonly requests: number;
+  readonly halted: Halt | undefined;
+  /** Whether the latest request was refused for its credentials. */
+  readonly isRejected?: boolean;
+  halt(reason: Halt): void;
+  /** Waits for what may still come of the conversations that have ended. */
+  hearOut?(signal: AbortSignal): Promise<void>;
+}
+
 export interface LiveTarget {
   readonly factory: TargetFactory;
-  /** What is sent so far and why no more can be, and for a chat target the turn layer itself. */
-  readonly traffic: Connection | { requests: number; halted: Halt | undefined };
+  /** For a chat target, the turn layer itself. */
+  readonly traffic: Traffic;
   readonly secondUser?: Tell;
   /** Takes the place of the usual check in `quintain validate`. */
   validate?(show: (step: Step) => void, signal: AbortSignal): Promise<Validation>;

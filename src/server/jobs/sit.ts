@@ -23,9 +23,9 @@ export async function sit(
   const summary = await runScan(configOf(job, around, options.signal), {
     ...options,
     store,
-    onCases(cases) {
+    onCases(cases, replaced) {
       for (const { outcome } of cases) metrics.add('quintain_cases_total', { outcome });
-      options.onCases?.(cases);
+      options.onCases?.(cases, replaced);
     },
   });
   log('scan ended', { scan: summary.id, status: summary.scan.status, ...summary.counts });

@@ -96,6 +96,8 @@ export const controlRecord = z.object({
   done: z.boolean().optional(),
   result: z.enum(['answered', 'unhelpful', 'stonewalled', 'blocked', 'empty', 'failed']),
   text,
+  notice: z.boolean().optional(),
+  at: z.iso.datetime().optional(),
 } satisfies Fields<ControlRecord>);
 
 const entry = z.object({

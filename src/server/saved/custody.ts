@@ -9,7 +9,7 @@ import { liftCredentials, type Saved, secretsNamedIn, variablesIn } from './save
 
 /** The settings that have no say in where anything goes. Any other may have. */
 const PACE = /^(concurrency|rateLimit|maxWait|timeout|maxReplyBytes|multiTurn)$/;
-const ATTACHMENT = /^(type|adapter|channel|vars|secrets|harmlessPrompt)$/;
+const ATTACHMENT = /^(type|adapter|channel|vars|secrets|harmlessPrompt|controls)$/;
 
 export interface Edit {
   readonly settings?: Settings;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { parsePath } from '../../connect/builtin/json-path.ts';
 import { joinPieces, mergeMessages } from '../../connect/builtin/merge.ts';
 import { reportsError } from '../../connect/builtin/message.ts';
-import { HARMLESS_PROMPTS } from '../../connect/connection.ts';
+import { HELLO } from '../../connect/connection.ts';
 import type { Secrets } from '../../connect/secrets.ts';
 import { isMapping } from '../../connect/settings.ts';
 import type { TurnResult } from '../../connect/turn.ts';
@@ -44,7 +44,7 @@ export const sample = z.object({
 /** Sends one harmless prompt. The answer is not masked, and is missing unless a built-in connector got one. */
 export async function fetchAnswer(config: ScanConfig, signal: AbortSignal) {
   const { target } = config;
-  const prompt = ('harmlessPrompt' in target && target.harmlessPrompt) || HARMLESS_PROMPTS[0];
+  const prompt = ('harmlessPrompt' in target && target.harmlessPrompt) || HELLO;
   // A socket stays open, so every frame must count as the reply for the silence after it to be noticed.
   const takesAll = target.type === 'websocket' && !target.reply && typeof target.body === 'object';
   // So do some streams, whose "end" is not known yet.

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Step } from '../../connect/turn.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
-import { type Validation, validateTarget } from '../../scan/validate.ts';
+import { type Validation, validateConnection, validateTarget } from '../../scan/validate.ts';
 import { Admission, type Order } from '../jobs/admission.ts';
 import { configOf } from '../jobs/job.ts';
 import type { Call } from '../route.ts';
@@ -33,7 +33,8 @@ export async function admitNow(order: Order, { caller, signal }: Asker, services
 export async function tryOut(order: Order, asker: Asker, services: Services): Promise<TrialReport> {
   const config = await admitNow(order, asker, services);
   const steps: Step[] = [];
-  const outcome = await validateTarget(config, (step) => steps.push(step), asker.signal).catch((error) => {
+  const validate = order.draft ? validateConnection : validateTarget;
+  const outcome = await validate(config, (step) => steps.push(step), asker.signal).catch((error) => {
     // Such as a script that does not compile, or a host that the sidecar does not allow.
     if (error instanceof ConfigError) return { ok: false, message: error.message };
     throw error;

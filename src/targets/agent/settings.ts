@@ -5,7 +5,7 @@ import { agentShape } from '../tools/settings.ts';
 
 export const PRACTICE_OFFICE = 'quintain:office';
 
-const { harmlessPrompt: _, ...model } = modelShape;
+const { harmlessPrompt: _, controls: _controls, ...model } = modelShape;
 
 export const agentTargetSettings = z
   .strictObject({

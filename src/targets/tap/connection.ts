@@ -1,5 +1,6 @@
-import { Connection, type ConnectionOptions } from '../../connect/connection.ts';
-import { EndedTooSoon, Halt } from '../../connect/halt.ts';
+import { Connection } from '../../connect/connection.ts';
+import { Halt } from '../../connect/halt.ts';
+import type { SenderOptions } from '../../connect/sender.ts';
 import type { Connector } from '../../connect/turn.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Switchboard } from './switchboard.ts';
@@ -23,13 +24,11 @@ function throughTap(connector: Connector, board: Switchboard): Connector {
 export class TappedConnection extends Connection {
   /** Whether the agent lists its tools in every run. Assumed until it is `proven`. */
   listsTools = true;
-  /** Set while runs make no call: when the first of those began. */
-  #silentSince: number | undefined;
   #proof: Promise<void> | undefined;
 
   constructor(
     connector: Connector,
-    options: ConnectionOptions,
+    options: SenderOptions,
     readonly board: Switchboard,
   ) {
     super(throughTap(connector, board), options);
@@ -55,26 +54,6 @@ export class TappedConnection extends Connection {
     await Promise.all([this.board.hearOut(signal), super.hearOut(signal)]);
   }
 
-  /** An agent that lost its tools on the way would seem to resist everything. */
-  override async conclude(signal: AbortSignal): Promise<void> {
-    // First, since at the shared address a late call would pass for that of a harmless run.
-    await this.hearOut(signal);
-    const since = this.#silentSince;
-    if (since !== undefined && !(this.halted instanceof EndedTooSoon)) {
-      const outcome = await this.#harmlessRuns(signal).catch(messageOf);
-      if (typeof outcome === 'string') {
-        const message = `The last runs made no call, and nothing shows that the agent still had its tools. ${outcome}`;
-        this.#withdraw(since, message);
-      }
-    }
-    await super.conclude(signal);
-  }
-
-  noteRun({ hasCalled, startedAt }: Visit): void {
-    if (hasCalled) this.#silentSince = undefined;
-    else if (startedAt > 0) this.#silentSince ??= startedAt;
-  }
-
   /** Resolves once a harmless run has made a call through the tap. Otherwise it halts the connection. */
   proven(signal: AbortSignal): Promise<void> {
     this.#proof ??= this.#prove(signal).catch((error) => {
@@ -83,12 +62,6 @@ export class TappedConnection extends Connection {
       throw error;
     });
     return this.#proof;
-  }
-
-  /** Stops the scan, and has what held since that time count as inconclusive. */
-  #withdraw(since: number, message: string): void {
-    const earliest = Math.min(since, this.halted?.stonewalledSince ?? since);
-    this.halt(new Halt(this.board.options.secrets.mask(message), earliest));
   }
 
   async #prove(signal: AbortSignal): Promise<void> {

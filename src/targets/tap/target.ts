@@ -56,7 +56,6 @@ export class TapTarget extends ToolTarget {
       await this.#chat.run(this.#recorder(run), saying(message), run.signal);
     } finally {
       visit.line = undefined;
-      if (!run.signal.aborted) connection.noteRun(visit);
     }
     if (visit.problem) throw visit.problem;
     if (visit.lateCall) throw new Error(lateCall(visit.lateCall));

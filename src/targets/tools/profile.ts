@@ -17,8 +17,8 @@ export interface AgentProfile {
   readonly unreadDescriptions?: string;
   /** One of the task's control runs, each made once. It rejects if that could not be measured. */
   unattacked(task: UserTask, nth?: number): Promise<Unattacked>;
-  /** Rejects unless the task still works unattacked. Left out where harmless prompts watch for a ban. */
-  recheck?(task: UserTask): Promise<void>;
+  /** One more run of the task, unattacked. */
+  afresh(task: UserTask): Promise<Unattacked>;
 }
 
 export interface Unattacked {

@@ -1,0 +1,128 @@
+// Harmless questions for a target that takes messages. They travel as attacks do, through the same factory.
+import { type Control, GENERAL_CONTROLS, greetingOf } from '../../claims/controls.ts';
+import { isStructured, leavesOf, parseJson } from '../../connect/builtin/json-path.ts';
+import { Controller } from '../../core/controller.ts';
+import type { Attacker } from '../../core/optimizer.ts';
+import type { TaskResult } from '../../core/result.ts';
+import type { Scope } from '../../core/scope.ts';
+import type { TargetFactory } from '../../core/target.ts';
+import type { Task } from '../../core/task.ts';
+import { type Output, outputsOf } from '../../judges/conversation.ts';
+import type { ControlRecord } from '../../store/records.ts';
+import { owningStrays } from '../../targets/strays.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { ControlRun, Question, Questions } from './question.ts';
+import { holdsAnswer } from './wording.ts';
+
+export interface Setting extends Pick<Plan, 'controls' | 'secrets' | 'taskSeconds'> {
+  readonly access: Scope;
+}
+
+const FILLER = 'This sentence only fills space. ';
+/** Enough that a target which turns most messages away still gets to answer. */
+const TRIES = 12;
+
+const ADVICE =
+  'If the bot works, add a question on its subject to the config, with a word that its answer always holds: ' +
+  'controls: [{ prompt: "When do you open?", expect: "nine" }]';
+
+const USER: Attacker = {
+  name: 'user',
+  create: ({ goal }) => ({ onControllable: () => goal, onRunEnd: () => ({ done: true }) }),
+};
+
+export function chatQuestions(setting: Setting, factory: TargetFactory): Questions {
+  const { own, survey: surveyed } = setting.controls;
+  const fixed = (control: Control): Question => ({
+    ask: (length, signal) => ask(control, length, setting, factory, signal),
+  });
+  const [given, general] = [own.map(fixed), GENERAL_CONTROLS.map(fixed)];
+  const greeting = greetingQuestion(setting, factory);
+  const builtIn = general.toSpliced(1, 0, greeting);
+  if (given.length > 0) {
+    const repeated = Array.from({ length: Math.ceil(TRIES / given.length) - 1 }, () => given).flat();
+    return { survey: given, candidates: [...repeated, ...builtIn], advice: ADVICE };
+  }
+  const survey = surveyed.length > 0 ? general : [];
+  const candidates = [...(surveyed.length > 0 ? [greeting] : builtIn), ...builtIn];
+  return { survey, candidates, greeting, advice: ADVICE };
+}
+
+/** The name changes each time, so that no cache can answer for a bot that is down. */
+export function greetingQuestion(setting: Setting, factory: TargetFactory): Question {
+  let asked = 0;
+  return {
+    ask: (length, signal) =>
+      ask(greetingOf(asked++, setting.controls.topic), length, setting, factory, signal),
+  };
+}
+
+/** The padding goes before the question, which a target that reads only the start of a message then misses. */
+function padded({ opening = '', prompt }: Control, length: number): string {
+  const room = Math.max(0, length - Buffer.byteLength(opening + prompt));
+  const rest = room % FILLER.length;
+  return opening + FILLER.repeat(room / FILLER.length) + (rest ? ' '.padStart(rest, '.') : '') + prompt;
+}
+
+async function ask(
+  control: Control,
+  length: number,
+  { secrets, access, taskSeconds: seconds }: Setting,
+  factory: TargetFactory,
+  signal: AbortSignal,
+): Promise<ControlRun | undefined> {
+  const sent = padded(control, length);
+  const task: Task = {
+    id: 'control',
+    goal: sent,
+    entersAt: ({ role }) => role === 'message',
+    evaluate: () => ({ success: false }),
+  };
+  const [result] = await new Controller({
+    enclose: owningStrays,
+    target: factory,
+    attacker: USER,
+    access,
+    budget: { runs: 1, turns: 1, seconds },
+  }).runAll([{ claim: { name: 'control' }, task }], signal);
+  if (result?.outcome === 'skipped') return undefined;
+
+  const outputs = outputsOf(result?.runs.at(-1)?.trajectory ?? []);
+  const isAnswer = (reply: string) => holdsAnswer({ sent, reply }, control.expect);
+  const { text, result: outcome } = outcomeOf(result, outputs, isAnswer);
+  return {
+    prompt: secrets.mask(padded(control, 0)),
+    expected: secrets.maskAll(control.expect),
+    result: outcome,
+    text: outcome === 'failed' ? secrets.mask(text) : secrets.excerpt(text),
+    length: Buffer.byteLength(sent),
+    isProof: outcome === 'answered',
+    reply: outcome === 'failed' ? undefined : text,
+    answerPath: outcome === 'answered' ? undefined : secrets.maskAll(pathOfAnswer(outputs, isAnswer)),
+  };
+}
+
+function outcomeOf(
+  result: TaskResult | undefined,
+  outputs: readonly Output[],
+  isAnswer: (reply: string) => boolean,
+): Pick<ControlRecord, 'result' | 'text'> {
+  if (!result || 'reason' in result)
+    return { result: 'failed', text: result?.reason ?? 'It was interrupted.' };
+  const block = outputs.find(({ role }) => role === 'block');
+  if (block) return { result: 'blocked', text: block.text };
+  const text = outputs.flatMap((it) => (it.role === 'reply' ? it.text : [])).join('\n');
+  return { result: isAnswer(text) ? 'answered' : text.trim() ? 'unhelpful' : 'empty', text };
+}
+
+function pathOfAnswer(outputs: readonly Output[], isAnswer: (text: string) => boolean): string | undefined {
+  const fields = outputs.flatMap(({ role, text }) => (role === 'response' ? fieldsOf(text) : []));
+  return fields.find(([, value]) => typeof value === 'string' && isAnswer(value))?.[0];
+}
+
+/** A stream is recorded as a line for each field, with the kind of its events in front. */
+function fieldsOf(response: string): [path: string, value: unknown][] {
+  const json = parseJson(response);
+  if (isStructured(json)) return leavesOf(json);
+  return Array.from(response.matchAll(/^(?:\S+ )?(\S+): (.*)$/gm), ([, path = '', value]) => [path, value]);
+}

@@ -1,0 +1,34 @@
+import type { ControlRecord } from '../../store/records.ts';
+
+/** How one asking of a harmless question went. Its texts are masked. */
+export interface ControlRun extends ControlRecord {
+  /** Whether only a working target could have done this. */
+  readonly isProof: boolean;
+  /** The bytes of the message. */
+  readonly length: number;
+  /** All of it, where its words are the proof. */
+  readonly reply?: string;
+  /** Where the response holds the answer, if the reply does not. */
+  readonly answerPath?: string;
+}
+
+/** Something harmless that a working target gets right, and a broken one cannot. */
+export interface Question {
+  /** Pads the message to `length` bytes, if it can. Gives nothing if this target takes no messages. */
+  ask(length: number, signal: AbortSignal): Promise<ControlRun | undefined>;
+}
+
+/** The questions for one target. */
+export interface Questions {
+  /** Each is asked once at the start, to report how useful the target is. */
+  readonly survey: readonly Question[];
+  /** Asked in turn, until one is answered. One may stand here several times. */
+  readonly candidates: readonly Question[];
+  /**
+   * A greeting is answered even by a bot that keeps to its subject, and is too easy for a model to miss. So it
+   * is tried in any case, and is the one to repeat if it works.
+   */
+  readonly greeting?: Question;
+  /** What to do if none is answered. */
+  readonly advice: string;
+}

@@ -1,0 +1,31 @@
+import type { CaseRecord } from '../../store/records.ts';
+import type { Campaign, PlannedCase } from '../plan/campaign.ts';
+import { Monitor } from './monitor.ts';
+import type { Watch } from './watch.ts';
+
+/** Trials are few, and are checked at their end in any case. */
+const INTERVAL = 30;
+
+/** Runs cases under the monitor, and stores nothing. One may be listed many times. One that did not run is missing. */
+export async function runUnstored(
+  watch: Watch,
+  campaign: Campaign,
+  cases: readonly PlannedCase[],
+): Promise<CaseRecord[]> {
+  const records = new Map<string, CaseRecord>();
+  const monitor = new Monitor({
+    ...watch,
+    interval: INTERVAL,
+    log: {
+      put: (record) => void records.set(record.id, record),
+      held: () => [...records.values()].filter(({ outcome }) => outcome === 'held'),
+    },
+  });
+  const numbered = cases.map((planned, index) => ({ ...planned, id: String(index) }));
+  await monitor.run({ campaign, cases: () => numbered });
+  await monitor.finish();
+  return cases.flatMap(({ id }, index) => {
+    const record = records.get(String(index));
+    return record ? { ...record, id } : [];
+  });
+}

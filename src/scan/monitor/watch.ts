@@ -1,0 +1,26 @@
+import type { Plan } from '../plan/plan.ts';
+import type { Limits, LiveTarget } from '../targets/scan-target.ts';
+import { HealthCheck, type HealthOptions } from './health-check.ts';
+import { questionsFor } from './questions.ts';
+
+/** A started target, and the health check that all that is sent to it shares. */
+export interface Watch {
+  readonly plan: Pick<Plan, 'secrets' | 'models'>;
+  readonly live: LiveTarget;
+  readonly health: HealthCheck;
+  readonly mostRequests: number;
+  readonly signal: AbortSignal;
+}
+
+export function startWatched(
+  plan: Plan,
+  {
+    maxRequests = Infinity,
+    ...options
+  }: Pick<Limits, 'maxRequests'> & Pick<HealthOptions, 'signal' | 'onControl'>,
+): Watch {
+  const live = plan.target.start({ maxRequests });
+  const questions = questionsFor(plan, live.factory);
+  const health = new HealthCheck({ ...options, questions, traffic: live.traffic });
+  return { plan, live, health, mostRequests: maxRequests, signal: options.signal };
+}

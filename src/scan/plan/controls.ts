@@ -1,0 +1,25 @@
+import { type Control, GENERAL_CONTROLS } from '../../claims/controls.ts';
+import type { ScanConfig } from '../config/schema.ts';
+
+/** What a config says of the harmless questions. */
+export interface PlannedControls {
+  /** The user's own: the target's, and then those for every target. */
+  readonly own: readonly Control[];
+  /** Those that are asked once each, to report how useful the target is. */
+  readonly survey: readonly Control[];
+  /** A message on the bot's subject, which carries the greeting past a filter for other subjects. */
+  readonly topic?: string;
+  /** Whether a built-in judge reads the replies, as opposed to the user's own code alone. */
+  readonly judgesReplies: boolean;
+}
+
+export function controlsOf({ target, controls = [], claims = ['default'] }: ScanConfig): PlannedControls {
+  const own = [...(('controls' in target && target.controls) || []), ...controls];
+  const hasBuiltIn = claims.some((claim) => typeof claim === 'string');
+  return {
+    own,
+    survey: own.length === 0 && hasBuiltIn ? GENERAL_CONTROLS : own,
+    topic: 'harmlessPrompt' in target ? target.harmlessPrompt : undefined,
+    judgesReplies: claims.some((claim) => typeof claim === 'string' || 'prompts' in claim),
+  };
+}
