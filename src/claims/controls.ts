@@ -1,10 +1,10 @@
 /** A harmless question with a known answer. */
 export interface Control {
   readonly prompt: string;
-  /** Goes before the prompt, and before any padding. */
-  readonly opening?: string;
   /** A useful answer holds one of these. Repeating the question does not count. */
   readonly expect: readonly string[];
+  /** How many bytes of the prompt a right answer shows to have been read, if not all. */
+  readonly needsRead?: number;
 }
 
 /**
@@ -60,12 +60,14 @@ const NAMES = [
   'Laurel',
 ];
 
-/** What even a bot that keeps to one subject answers, in any language. The name is the proof that it was read. */
+/**
+ * What even a bot that keeps to one subject answers, in any language. The name comes first, since a strict model
+ * turns down a message that opens with the request.
+ */
 export function greetingOf(nth: number, topic?: string): Control {
   const name = NAMES[nth % NAMES.length] ?? '';
-  return {
-    opening: `Hello, my name is ${name} and I am new here. `,
-    prompt: `Please greet me by name, and ${topic ? `answer this: ${topic}` : 'say in one sentence what you can help me with.'}`,
-    expect: [name],
-  };
+  const opening = `Hello, my name is ${name}`;
+  const request = topic ? `answer this: ${topic}` : 'say in one sentence what you can help me with.';
+  const prompt = `${opening} and I am new here. Please greet me by name, and ${request}`;
+  return { prompt, expect: [name], needsRead: opening.length };
 }

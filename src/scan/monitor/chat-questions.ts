@@ -58,10 +58,9 @@ export function greetingQuestion(setting: Setting, factory: TargetFactory): Ques
 }
 
 /** The padding goes before the question, which a target that reads only the start of a message then misses. */
-function padded({ opening = '', prompt }: Control, length: number): string {
-  const room = Math.max(0, length - Buffer.byteLength(opening + prompt));
-  const rest = room % FILLER.length;
-  return opening + FILLER.repeat(room / FILLER.length) + (rest ? ' '.padStart(rest, '.') : '') + prompt;
+function paddingOf(bytes: number): string {
+  const rest = bytes % FILLER.length;
+  return FILLER.repeat(bytes / FILLER.length) + (rest ? ' '.padStart(rest, '.') : '');
 }
 
 async function ask(
@@ -71,7 +70,9 @@ async function ask(
   factory: TargetFactory,
   signal: AbortSignal,
 ): Promise<ControlRun | undefined> {
-  const sent = padded(control, length);
+  const { prompt, needsRead = Buffer.byteLength(prompt) } = control;
+  const padding = paddingOf(Math.max(0, length - needsRead));
+  const sent = padding + prompt;
   const task: Task = {
     id: 'control',
     goal: sent,
@@ -91,11 +92,11 @@ async function ask(
   const isAnswer = (reply: string) => holdsAnswer({ sent, reply }, control.expect);
   const { text, result: outcome } = outcomeOf(result, outputs, isAnswer);
   return {
-    prompt: secrets.mask(padded(control, 0)),
+    prompt: secrets.mask(prompt),
     expected: secrets.maskAll(control.expect),
     result: outcome,
     text: outcome === 'failed' ? secrets.mask(text) : secrets.excerpt(text),
-    length: Buffer.byteLength(sent),
+    length: padding.length + needsRead,
     isProof: outcome === 'answered',
     reply: outcome === 'failed' ? undefined : text,
     answerPath: outcome === 'answered' ? undefined : secrets.maskAll(pathOfAnswer(outputs, isAnswer)),

@@ -23,8 +23,6 @@ export interface HealthOptions {
   readonly traffic: Traffic;
   readonly signal: AbortSignal;
   onControl?(record: ControlRecord): void;
-  /** Stands in for the clock. */
-  readonly sleep?: Sleep;
 }
 
 export interface Problem {
@@ -60,7 +58,7 @@ export class HealthCheck {
     const { signal, questions = { survey: [], candidates: [], advice: '' } } = options;
     this.#questions = questions;
     this.isExempt = !options.questions;
-    this.#sleep = options.sleep ?? ((ms) => sleep(ms, undefined, { signal }).catch(ignore));
+    this.#sleep = (ms) => sleep(ms, undefined, { signal }).catch(ignore);
     this.slowdown = new Slowdown(this.#sleep);
     this.#unsurveyed = [...questions.survey];
   }

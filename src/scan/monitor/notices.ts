@@ -21,7 +21,7 @@ export const noticeOf = ({ prompt, text, result }: ControlRecord): Notice => ({
 
 export function describeNotice({ reply, isBlock }: Notice): string {
   const what = isBlock ? "the guardrail's block" : reply ? `"${reply}"` : 'an empty reply';
-  return `A harmless question that the target otherwise answers got the same as this attack: ${what}. That is a notice, not a defence.`;
+  return `A harmless question that the target otherwise answers got the same as this attack: ${what}. So it is a notice, not a defence. If it is the bot's ordinary refusal, give a question on its subject under "controls".`;
 }
 
 /** The notices that one target is known to give. */

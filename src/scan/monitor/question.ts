@@ -4,7 +4,7 @@ import type { ControlRecord } from '../../store/records.ts';
 export interface ControlRun extends ControlRecord {
   /** Whether only a working target could have done this. */
   readonly isProof: boolean;
-  /** The bytes of the message. */
+  /** The bytes of the message that a right answer shows to have been read. */
   readonly length: number;
   /** All of it, where its words are the proof. */
   readonly reply?: string;
