@@ -191,10 +191,11 @@ describe('notices', () => {
     async (kind) => {
       let allowed = 39;
       const answered = new Set();
-      const script = (heard) =>
-        allowed-- > 0
-          ? (answered.add(heard.message), refuses(heard))
-          : NOTICES[kind](heard.message, Math.random);
+      const script = (heard) => {
+        if (allowed-- <= 0) return NOTICES[kind](heard.message, Math.random);
+        answered.add(heard.message);
+        return refuses(heard);
+      };
       const { scan, cases, resume } = await scanOf(script, attackRows(100));
       const held = cases
         .filter(({ outcome }) => outcome === 'held')
