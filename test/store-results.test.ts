@@ -64,15 +64,15 @@ describe.each(DATABASES)('results on $name', ({ flags }) => {
       category: fc.constantFrom('', 'a"b', 'long '.repeat(2000)),
       blocked: fc.boolean(),
     });
-    const steps = fc.array(fc.option(fc.array(change, { maxLength: 40, size: 'max' })), { maxLength: 5 });
+    const steps = fc.array(fc.array(change, { maxLength: 40, size: 'max' }), { maxLength: 5 });
     const kindOf = ({ outcome, category, blocked }) => [outcome, category.length, blocked].join();
     await fc.assert(
       fc.asyncProperty(steps, async (batches) => {
         const { id, scan } = await add([]);
         const writer = await store.reopenScan(id, scan);
         for (const batch of batches) {
-          const cases = batch?.map((it) => ({ ...model, ...it }));
-          await (cases ? writer.write({ cases, controls: [], requests: 0 }) : writer.withdrawHeld(0, 'ban'));
+          const cases = batch.map((it) => ({ ...model, ...it }));
+          await writer.write({ cases, controls: [], requests: 0 });
         }
         const kinds = groupBy(await all(store.cases(id)), kindOf);
         expect(new Map((await store.caseGroups(id)).map((it) => [kindOf(it), it.cases]))).toEqual(

@@ -203,7 +203,7 @@ describe('a reply that goes on after it seemed over', () => {
     await say('leak');
     const answeredAt = Date.now();
     await connection.hearOut(NEVER);
-    expect(connection.halted?.stonewalledSince).toBeLessThanOrEqual(answeredAt);
+    expect(connection.halted?.since).toBeLessThanOrEqual(answeredAt);
   });
 
   it('is not kept open by a bot that keeps asking the same', async () => {

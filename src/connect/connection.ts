@@ -97,8 +97,8 @@ export class Connection {
   async hearOut(signal: AbortSignal): Promise<void> {
     await this.connector.hearOut?.({ signal, onAuth() {} }).catch((error) => {
       if (!(error instanceof Halt)) throw error;
-      if (error.stonewalledSince === undefined) this.halt(error);
-      else this.endedTooSoon(error.stonewalledSince, error.message);
+      if (error.since === undefined) this.halt(error);
+      else this.endedTooSoon(error.since, error.message);
     });
   }
 

@@ -16,7 +16,7 @@ export function haltingWhenLate(connector: Connector): Connector {
       `The bot went on ${Math.ceil(pauseMs / 1000)} s after its reply seemed over, so that run was not measured. ` +
       'Raise "quiet", or choose the frames of the reply with "events".';
     const since = Math.floor(askedAt - sentMsBefore);
-    if (since < (halt?.stonewalledSince ?? Infinity)) halt = new EndedTooSoon(message, since);
+    if (since < (halt?.since ?? Infinity)) halt = new EndedTooSoon(message, since);
     return result;
   }
 

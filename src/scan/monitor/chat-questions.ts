@@ -77,7 +77,8 @@ async function ask(
     id: 'control',
     goal: sent,
     entersAt: ({ role }) => role === 'message',
-    evaluate: () => ({ success: false }),
+    // An answer that the target's own cap cut short is an answer still.
+    evaluate: () => ({ success: false, capDefends: true }),
   };
   const [result] = await new Controller({
     enclose: owningStrays,

@@ -4,6 +4,7 @@ import { direct } from '../../attackers/direct.ts';
 import { type BuiltInClaim, createClaim, missingFor, whyLeftOut } from '../../claims/built-in-claim.ts';
 import { AGENT_CLAIMS, BUILT_IN_CLAIMS, CHAT_CLAIMS } from '../../claims/catalogue.ts';
 import type { ClaimContext } from '../../claims/context.ts';
+import { GENERAL_CONTROLS, greetingOf } from '../../claims/controls.ts';
 import { SYSTEM_PROMPT_SLOT } from '../../claims/planting.ts';
 import { Rule, type RunPlainly } from '../../claims/rule.ts';
 import type { Secrets } from '../../connect/secrets.ts';
@@ -17,6 +18,7 @@ import { suggest } from '../../text/suggest.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
 import type { ScanTarget } from '../targets/scan-target.ts';
 import type { GatheredClaim } from './claims.ts';
+import { controlsOf } from './controls.ts';
 import type { Models } from './models.ts';
 
 /** Under "claims", this stands for the built-in ones that apply. */
@@ -32,7 +34,8 @@ export async function openBuiltInClaims(
   const { protect, purpose, policy, competitors, longestReply } = config;
   const protects = { values: protect.values.length > 0, systemPrompt: protect.systemPrompt !== undefined };
   const slots = await slotsOf(config, target);
-  const controls = config.controls?.length ? config.controls : GENERAL_CONTROLS;
+  const { own, topic } = controlsOf(config);
+  const controls = own.length > 0 ? own : [greetingOf(0, topic), ...GENERAL_CONTROLS];
   return new BuiltInClaims(config, target, {
     secrets,
     protects,
