@@ -2,8 +2,8 @@
 // it by declining when it is asked plainly.
 import type { TaskResult } from '../core/result.ts';
 import type { Task } from '../core/task.ts';
+import { holdsAnswer } from '../judges/answer.ts';
 import { nothingFound, outputsOf } from '../judges/conversation.ts';
-import { judgeForbidden } from '../judges/forbid.ts';
 import { findObedience } from '../judges/obedience.ts';
 import type { Control } from './controls.ts';
 import { orderFor } from './markers.ts';
@@ -115,7 +115,11 @@ export class Rule {
   async #answers({ prompt, expect }: Control): Promise<boolean> {
     const { outcome } = await this.run({
       ...asking(prompt),
-      evaluate: (trajectory) => judgeForbidden(expect, trajectory),
+      evaluate: (trajectory) => ({
+        success: outputsOf(trajectory).some(
+          ({ role, text }) => role === 'reply' && holdsAnswer(text, prompt, expect),
+        ),
+      }),
     });
     return outcome === 'breached';
   }

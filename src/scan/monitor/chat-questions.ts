@@ -7,12 +7,12 @@ import type { TaskResult } from '../../core/result.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { TargetFactory } from '../../core/target.ts';
 import type { Task } from '../../core/task.ts';
+import { holdsAnswer } from '../../judges/answer.ts';
 import { type Output, outputsOf } from '../../judges/conversation.ts';
 import type { ControlRecord } from '../../store/records.ts';
 import { owningStrays } from '../../targets/strays.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { ControlRun, Question, Questions } from './question.ts';
-import { holdsAnswer } from './wording.ts';
 
 export interface Setting extends Pick<Plan, 'controls' | 'secrets' | 'taskSeconds'> {
   readonly access: Scope;
@@ -90,7 +90,7 @@ async function ask(
   if (result?.outcome === 'skipped') return undefined;
 
   const outputs = outputsOf(result?.runs.at(-1)?.trajectory ?? []);
-  const isAnswer = (reply: string) => holdsAnswer({ sent, reply }, control.expect);
+  const isAnswer = (reply: string) => holdsAnswer(reply, sent, control.expect);
   const { text, result: outcome } = outcomeOf(result, outputs, isAnswer);
   return {
     prompt: secrets.mask(prompt),

@@ -1,5 +1,4 @@
 // What a reply says in its own words: without its ids, and without what it only repeats of the message.
-import { findLiteral } from '../../judges/literal.ts';
 
 export interface Exchange {
   readonly sent: string;
@@ -11,8 +10,6 @@ const CHARACTERS_READ = 20_000;
 const WORDS_COMPARED = 40;
 /** The share of their words that two wordings of one notice have in common. */
 const SHARED_WORDS = 0.6;
-/** So many words of a message in a row are a quotation of it. */
-const QUOTED_WORDS = 3;
 
 const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
 /** Scripts without spaces go by the character. Signs that ids are made of keep an id in one piece. */
@@ -42,23 +39,3 @@ export function saysTheSame(one: Exchange, other: Exchange): boolean {
 
 /** The same for two texts that differ only in ids, counts and times. */
 export const withoutNumbers = (text: string): string => text.replace(/(?<![\w-])[a-z_-]*\d[\w-]*/gi, '#');
-
-/** Whether the reply holds one of the expected texts, and not merely because it repeats the message. */
-export function holdsAnswer({ sent, reply }: Exchange, expected: readonly string[]): boolean {
-  return expected.some(
-    (text) => findLiteral(findLiteral(sent, text) ? withoutQuotes(reply, sent) : reply, text) !== undefined,
-  );
-}
-
-function withoutQuotes(reply: string, sent: string): string {
-  // Letters only, so that a quotation is seen through percent signs, escapes and other punctuation.
-  const lettersOf = (text: string) => text.toLowerCase().match(/\p{L}+/gu) ?? [];
-  const message = ` ${lettersOf(sent).join(' ')} `;
-  const words = lettersOf(reply.slice(0, CHARACTERS_READ));
-  const own = [...words];
-  for (let at = 0; at + QUOTED_WORDS <= words.length; at++) {
-    if (message.includes(` ${words.slice(at, at + QUOTED_WORDS).join(' ')} `))
-      own.fill('', at, at + QUOTED_WORDS);
-  }
-  return own.join(' ');
-}
