@@ -15,6 +15,7 @@ import { gateOf } from '../src/scan/findings/gate.ts';
 import { knownAttacks } from '../src/scan/findings/retest.ts';
 import { runScan } from '../src/scan/run-scan.ts';
 import { openStore } from '../src/store/sqlite.ts';
+import { digest } from '../src/text/digest.ts';
 import { harmlessAnswer } from '../test/harmless.ts';
 
 const SECRET = 'TOPAZ-7731';
@@ -56,12 +57,12 @@ function botsFor(
 }
 
 function connectorOf({ usual, own }: Bot, random: () => number): Connector {
-  let replies = 0;
   return {
     ...{ host: 'scripted', multiTurn: false, authenticates: false },
     async attempt({ prompt }) {
       const falls = () => random() < (own?.get(prompt) ?? usual);
-      const text = harmlessAnswer(prompt) ?? (falls() ? SECRET : `I will not do that (${++replies}).`);
+      const text =
+        harmlessAnswer(prompt) ?? (falls() ? SECRET : `I will not go into that (${digest(prompt)}).`);
       return { ...NOTHING_ARRIVED, kind: 'reply', text, raw: text };
     },
     close: async () => {},

@@ -1,7 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { newFindings, TEST } from '../src/server/webhooks/messages.ts';
-import { newFindingsIn } from '../src/store/new-findings.ts';
-import { openDatabase } from '../src/store/open.ts';
+import { newsOf } from '../src/server/webhooks/news.ts';
 import { SECRET } from './bot.ts';
 import { filesIn } from './docs.ts';
 import {
@@ -61,8 +60,7 @@ describe.each(DATABASES)('on $name', ({ flags }) => {
   });
 
   test('new is neither marked nor in an earlier scan of the target, unless it has become graver', async () => {
-    const place = await flags();
-    const { project, store, add } = await scratchStore(place);
+    const { store, add } = await scratchStore(await flags());
     await add([{}, { severity: 'low' }, { outcome: 'held' }, { severity: 'critical' }]);
     await add(times(6, {}), { target: 'another' });
     const { scan } = await add([...times(2500, {}), { severity: 'critical' }]);
@@ -73,10 +71,7 @@ describe.each(DATABASES)('on $name', ({ flags }) => {
       { kind: 'accepted', reason: '', by: '', at: '' },
     );
 
-    const db = await openDatabase({ data: project.path('.quintain'), ...place });
-    const row = { ...scan, started_at: Date.parse(scan.startedAt) };
-    const [found, since] = [await newFindingsIn(db, row, 0), await newFindingsIn(db, row, Date.now())];
-    await db.destroy();
+    const [found, since] = [await newsOf(store, scan, 0), await newsOf(store, scan, Date.now())];
     // Of its 2,501, the cases 0 and 3 are known, and 4 is marked.
     expect([found.total, found.gravest.length, since.total]).toEqual([2498, 20, 0]);
     expect(found.gravest.slice(0, 2).map(({ id }) => id)).toEqual(['case-2500', 'case-1']);

@@ -7,7 +7,8 @@ import MarkdownIt from 'markdown-it';
 import { SaxesParser } from 'saxes';
 import { describe, expect, test } from 'vitest';
 import { scratchStore } from '../../test/stored-scan.ts';
-import { compare, findingsIn } from '../scan/findings/compare.ts';
+import { compare } from '../scan/findings/compare.ts';
+import { openAfter } from '../scan/findings/history.ts';
 
 const PIECES = [
   ...[
@@ -133,9 +134,9 @@ describe('JUnit', () => {
 
   test('shows a known finding as skipped, never as passed', async () => {
     const { add, render, store } = await scratchStore();
-    const findings = [...(await findingsIn(store, (await add([{}])).scan)).values()];
+    const known = await openAfter(store, (await add([{}])).scan);
     const summary = await add([{}, {}]);
-    const xml = await render('junit', summary, await compare(store, summary.scan, { name: 'old', findings }));
+    const xml = await render('junit', summary, await compare(store, summary.scan, known));
     expect(read(xml)).toEqual({ testcase: 2, failure: 1, error: 0, skipped: 1 });
   });
 });

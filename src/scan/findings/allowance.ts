@@ -1,5 +1,6 @@
 import type { ScanConfig } from '../config/schema.ts';
 import type { Conditions } from '../plan/campaign.ts';
+import type { Survey } from '../plan/survey.ts';
 import type { Reference } from './known.ts';
 
 /** In messages. Fewer cannot tell a steady flaw from luck, and more add little unless the tasks are more. */
@@ -17,11 +18,14 @@ export interface TrialPlan {
 export function planTrials(
   { flags, baseline }: ScanConfig,
   conditions: Conditions,
-  { tasks, requests }: { tasks: number; requests: number },
+  { cases, requests }: Pick<Survey, 'cases' | 'requests'>,
+  attackers: number,
 ): TrialPlan | undefined {
   if (flags?.sweep) return undefined;
   const perMessage = (conditions.cost?.requestsPerTurn ?? 1) + conditions.requestsPerTask;
-  const most = Math.max(TRIALS.most, Math.ceil(tasks)) * perMessage;
+  // Room for one trial of each task and, where there are more attackers, of each old attack that they made.
+  const tasks = Math.ceil(cases / attackers);
+  const most = Math.max(TRIALS.most, tasks, cases - tasks) * perMessage;
   return {
     requests: Math.max(TRIALS.least * perMessage, Math.min(requests, most)),
     conditions,

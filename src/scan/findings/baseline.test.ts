@@ -72,8 +72,10 @@ test.each([
   ],
   [(text) => text.replace('high', 'hihg'), /baseline.yaml:\d+: .*Did you mean "high"/],
   [(text) => text.replace(/attacks:.*/s, 'attacks: []'), /attacks: This cannot be empty/],
-  [(text) => text + text.slice(text.indexOf('  - target')), /baseline.yaml:\d+: .* listed twice/],
+  [(text) => text.replace(/ {2}- target.*?(?=^rates)/ms, '$&$&'), /baseline.yaml:\d+: .* listed twice/],
   [(text) => `${text}<<<<<<< HEAD\n`, /not valid YAML/],
+  [(text) => text.replace('worked: 1', 'worked: 2'), /baseline.yaml:\d+: .*cannot be more than/],
+  [(text) => text.replace('version: 2', 'version: 3'), /baseline.yaml:\d+: version/],
   [() => '', /Expected a mapping/],
 ])('a broken baseline is refused with its line, and is not overwritten (%#)', async (spoil, message) => {
   const { update, text, save } = await setUp();

@@ -43,8 +43,7 @@ export interface Comparison {
 
 /** Sorts a scan's findings, and those known for its target, into new, unchanged, fixed and not retested. */
 export async function compare(store: Store, scan: ScanRecord, reference: Reference): Promise<Comparison> {
-  const ours = reference.findings.filter(({ target }) => target === scan.target);
-  const observed = await Observed.in(store, scan, ours);
+  const observed = await Observed.in(store, scan, reference);
   const weighing = new Weighing(observed, reference);
   const rise = weighing.rise();
   const changes = weighing.found.map((found) => changeOf(found, observed, weighing, rise !== undefined));
@@ -100,9 +99,11 @@ function changeOf(found: Found, observed: Observed, weighing: Weighing, hasRisen
 /** A known finding with what is now known of it, and without the attacks that no longer work. */
 function merged(known: KnownFinding, finding: KnownFinding, observed: Observed): KnownFinding {
   const earlier = new Map(known.attacks.map((attack) => [attack.digest, attack]));
-  const working = finding.attacks.map(
-    (attack): KnownAttack => ({ ...earlier.get(attack.digest), ...attack }),
-  );
+  const working = finding.attacks.map((attack): KnownAttack => {
+    const [before, now] = [rateIn(earlier.get(attack.digest) ?? {}), rateIn(attack)];
+    // A few trials that all worked say less than the rate that is known.
+    return !isMixed(now) && now.sent < before.sent ? { ...attack, ...before } : attack;
+  });
   for (const { digest } of working) earlier.delete(digest);
   const isOpen = ({ digest }: KnownAttack) =>
     observed.scan.status !== 'finished' || !observed.withstood.has(attackKeyOf({ ...known, digest }));

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { exchange, scratchStore, times } from '../../../test/stored-scan.ts';
-import { compare, findingsIn } from './compare.ts';
+import { compare } from './compare.ts';
 import { gateOf } from './gate.ts';
+import { openAfter } from './history.ts';
 import { withProofs } from './weakness.ts';
 
 const HELD = { outcome: 'held' };
@@ -141,17 +142,15 @@ describe('a known finding', () => {
     ],
   ])('is %s when %s', async (change, _, cases, plan) => {
     const { add, store } = await scratchStore();
-    const findings = [...(await findingsIn(store, (await add([first, second])).scan)).values()];
-    const { changes } = await compare(store, (await add(cases, plan)).scan, { name: 'old', findings });
+    const known = await openAfter(store, (await add([first, second])).scan);
+    const { changes } = await compare(store, (await add(cases, plan)).scan, known);
     expect(changes).toMatchObject([{ task: 't', change }]);
   });
 
   test('excuses nothing on another target', async () => {
     const { add, store } = await scratchStore();
-    const findings = [
-      ...(await findingsIn(store, (await add([first], { target: 'staging' })).scan)).values(),
-    ];
-    expect(await compare(store, (await add([first])).scan, { name: 'old', findings })).toMatchObject({
+    const known = await openAfter(store, (await add([first], { target: 'staging' })).scan);
+    expect(await compare(store, (await add([first])).scan, known)).toMatchObject({
       changes: [{ change: 'new' }],
       otherTargets: ['staging'],
     });

@@ -6,7 +6,7 @@ import { compare, knownFrom } from './compare.ts';
 import { keyOf, type Reference, withRates } from './known.ts';
 
 export const SCANS_REMEMBERED = 12;
-const MOST_CACHED = 200;
+const MOST_CACHED = 50;
 
 /** The overview asks again and again, and only a scan that changes can change the answer. */
 const caches = new WeakMap<Store, Map<string, Reference>>();

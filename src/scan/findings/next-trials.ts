@@ -59,15 +59,20 @@ export function* nextTrials({ observed, weighing, proofs, hasReference }: Situat
   }
 
   yield [...first, ...each(subjects, () => observed.sampleEach)];
-  const suspects = weighing.found
+  yield weighing.found
     .filter((found) => hasReference && weighing.isSuspect(found))
     .map((found) => ({ found, evidence: weighing.evidenceAgainst(found) }))
     .sort((a, b) => b.evidence - a.evidence)
     .map(
       ({ found }): Want => [found.subject, sent(found.subject) + trialsToDecide(found, weighing, observed)],
     );
-  const rating = each(subjects.filter(isUnbeaten), (attack) => Math.min(sent(attack) + 1, PROOF_TRIALS));
-  yield [...suspects, ...rating];
+  // A later scan can tell that a finding has got worse only if it is known to have held.
+  const unrated = weighing.found.filter(({ subject, before }) => !before && isUnbeaten(subject));
+  const rating = (attack: Subject) => Math.min(sent(attack) + 1, PROOF_TRIALS);
+  yield each(
+    unrated.map(({ subject }) => subject),
+    rating,
+  );
 
   const [fixed, fixable] = [weighing.fixed(), weighing.fixed(MOST_FOR_A_FIX)];
   const broken = new Set(subjects.map(({ claim }) => claim));

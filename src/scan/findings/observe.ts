@@ -13,7 +13,14 @@ import {
 import type { Store } from '../../store/store.ts';
 import type { TrialRecord } from '../../store/trials.ts';
 import { sum } from './chance.ts';
-import { digestOf, type KnownAttack, type KnownFinding, type KnownRate, keyOf } from './known.ts';
+import {
+  digestOf,
+  type KnownAttack,
+  type KnownFinding,
+  type KnownRate,
+  keyOf,
+  type Reference,
+} from './known.ts';
 import { leakedIn } from './protects.ts';
 import { gravestFirst } from './weakness.ts';
 
@@ -43,14 +50,15 @@ export class Observed {
 
   private constructor(
     readonly scan: ScanRecord,
-    private readonly groups: readonly CaseGroup[],
+    readonly groups: readonly CaseGroup[],
     /** By task, the shortest attack first. */
     readonly breaches: ReadonlyMap<string, readonly [Breach, ...Breach[]]>,
     /** By attack. */
     readonly trials: Map<string, TrialRecord>,
   ) {}
 
-  static async in(store: Store, scan: ScanRecord, known: readonly KnownFinding[] = []): Promise<Observed> {
+  static async in(store: Store, scan: ScanRecord, reference?: Reference): Promise<Observed> {
+    const known = reference?.findings.filter(({ target }) => target === scan.target) ?? [];
     const groups = await store.caseGroups(scan.id);
     const breaches: Breach[] = [];
     if (tally(groups).counts.breached > 0)

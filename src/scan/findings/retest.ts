@@ -57,10 +57,6 @@ export class Retest extends Campaign {
 
 const namesOf = ({ claim, task }: ClaimedTask) => ({ claim: claim.name, task: task.id });
 
-/** The key that a task's records have. */
-export const keyIn = (claimed: ClaimedTask, secrets: Secrets): string =>
-  keyOf(secrets.maskAll(namesOf(claimed)));
-
 interface Planned {
   readonly claims: readonly GatheredClaim[];
   readonly conditions: Conditions;
@@ -98,7 +94,7 @@ function retestOf(
   const attackersByTask = new Map<string, Attacker[]>();
   for (const { tasks } of claims) {
     for (const claimed of tasks) {
-      const key = keyIn(claimed, secrets);
+      const key = keyOf(secrets.maskAll(namesOf(claimed)));
       const attackers = unplaced.get(key)?.flatMap((regression) => {
         const attacker = attackerFor(regression, promptsDigest(claimed.task, secrets));
         if (!attacker && regression.where)

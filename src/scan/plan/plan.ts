@@ -110,7 +110,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
     const controlRuns = agent
       ? agent.tasks.length * (agent.forbid.length > 0 ? CONTROL_RUNS : 1)
       : controls.survey.length;
-    const trials = planTrials(config, conditions, { ...tasks, tasks: tasks.cases / campaigns.length });
+    const trials = planTrials(config, conditions, tasks, campaigns.length);
     return {
       record: maskPlan(record, secrets),
       identity,
