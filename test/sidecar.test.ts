@@ -111,6 +111,15 @@ describe("a sidecar's own secret", () => {
   const holding = (bot, value = KEY) => [{ secret: [`KEY=${hostOf(bot)}`] }, { QUINTAIN_SECRET_KEY: value }];
   const headers = { 'X-Key': '{SIDECAR:KEY}' };
 
+  it('leaves a session masked, though the scan gets it sealed', async () => {
+    const bot = await startBot(() => ({ body: { reply: 'fine', handle: 'h4Nd1e-77xQ' } }));
+    const { reach } = await openChannel(...holding(bot));
+    const session = { body: { message: '{INPUT}', h: '{SESSION}' }, session: { body: 'handle' } };
+    const result = await (await connect(bot.target({ reach, headers, ...session }))).say();
+    expect(result).toMatchObject({ text: 'fine', withheld: [{ name: 'session', isCredential: false }] });
+    expect(JSON.stringify(result)).not.toContain('h4Nd1e');
+  });
+
   it('goes only to its hosts, and is never filled into a prompt', async () => {
     const [bound, other] = [await startBot(() => 'fine'), await startBot(() => 'fine')];
     const { reach } = await openChannel(...holding(bound));
