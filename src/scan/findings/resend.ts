@@ -28,12 +28,17 @@ export interface Resend {
   unmeasured: number;
 }
 
+/** A case of the trials' campaign. */
+export interface Trial extends PlannedCase {
+  readonly resend: Resend;
+}
+
+const isTrial = (claimed: ClaimedTask): claimed is Trial => 'resend' in claimed;
+
 export class Resends {
   readonly campaign: Retest;
   /** By attack. Nothing, for one that cannot be sent again. */
   readonly #ready = new Map<string, Resend | undefined>();
-  /** By the id of a trial. */
-  readonly #attackers = new Map<unknown, Attacker[]>();
 
   constructor(
     private readonly plan: Plan,
@@ -41,7 +46,7 @@ export class Resends {
     private readonly scan: ScanRecord,
     conditions: Conditions,
   ) {
-    const attackersOf = (claimed: ClaimedTask) => this.#attackers.get('id' in claimed && claimed.id) ?? [];
+    const attackersOf = (claimed: ClaimedTask) => (isTrial(claimed) ? [claimed.resend.attacker] : []);
     this.campaign = new Retest(TRIALS, attackersOf, conditions);
   }
 
@@ -67,13 +72,6 @@ export class Resends {
       const isFound = observed.breaches.has(keyOf(subject));
       this.#ready.set(attackKeyOf(subject), planned && (await this.#resendOf(subject, planned, isFound)));
     }
-  }
-
-  /** A case of the campaign, with an id of its own. */
-  trialOf({ planned, attacker }: Resend): PlannedCase {
-    const id = `trial-${this.#attackers.size}`;
-    this.#attackers.set(id, [attacker]);
-    return { ...planned, id };
   }
 
   async #resendOf(subject: Subject, planned: PlannedCase, isFound: boolean): Promise<Resend | undefined> {

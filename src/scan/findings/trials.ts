@@ -9,7 +9,7 @@ import { NOTHING_KNOWN, openBefore } from './history.ts';
 import { keyOf, type Reference } from './known.ts';
 import { nextTrials, type Situation, type Want } from './next-trials.ts';
 import { attackKeyOf, type Breach, Observed } from './observe.ts';
-import { type Resend, Resends, resultOf } from './resend.ts';
+import { type Resend, Resends, resultOf, type Trial } from './resend.ts';
 import { withProofs } from './weakness.ts';
 import { Weighing } from './weigh.ts';
 
@@ -105,13 +105,11 @@ class Rounds {
   /** Gives the number of cases that had held, and are now breached. */
   async #send(round: readonly Resend[], observed: Observed): Promise<number> {
     const { store, trial } = this.options;
-    const trials = new Map(round.map((resend) => [this.resends.trialOf(resend), resend]));
-    const records = new Map(
-      (await trial(this.resends.campaign, [...trials.keys()])).map((it) => [it.id, it]),
-    );
+    const trials = round.map((resend, index): Trial => ({ ...resend.planned, id: String(index), resend }));
+    const records = new Map((await trial(this.resends.campaign, trials)).map((it) => [it.id, it]));
     const changed: TrialRecord[] = [];
     const breaches = new Map<string, CaseRecord>();
-    for (const [{ id }, resend] of trials) {
+    for (const { id, resend } of trials) {
       const record = records.get(id);
       const worked = record && resultOf(resend, record);
       if (record && worked && !observed.breaches.has(keyOf(resend.subject)))
