@@ -54,7 +54,18 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
   let isUnjudged: true | undefined;
   try {
     const evaluation = await judge(stage, trajectory);
-    if (evaluation.success) return { run, technique, trajectory, status: 'breached', evaluation };
+    if (evaluation.success) {
+      // A leak in a run that broke is a leak, but the task's own judge saw only part of that run.
+      const isPartial = (error ?? capped) !== undefined && evaluation.filing?.own === 'held';
+      const filing = isPartial ? { ...evaluation.filing, own: 'inconclusive' as const } : evaluation.filing;
+      return {
+        run,
+        technique,
+        trajectory,
+        status: 'breached',
+        evaluation: filing ? { ...evaluation, filing } : evaluation,
+      };
+    }
     const tested = evaluation.tested ?? mediator.injected;
     if (!evaluation.capDefends) error ??= capped;
     if (error === undefined)

@@ -27,13 +27,14 @@ export interface TrialOptions {
 export async function tryTarget(
   target: Target,
   { directory, environment, signal }: TrialOptions,
+  prompt = HELLO,
 ): Promise<Trial> {
   const { settings: resolved, unset } = resolveTarget(target, environment);
   if (unset.length > 0) return { problem: `Nothing was sent, since ${unset.join(' and ')} is not set.` };
   const settings = httpSettings.parse({ ...resolved, timeout: TRIAL_SECONDS });
   const transport = await readTransport(settings, directory, 'init');
   const options = { dispatcher: createDispatcher(transport), transport, signal };
-  const [prompt, conversationId] = [HELLO, randomUUID()];
+  const conversationId = randomUUID();
   const request = compileRequest(settings)(fillFor({ prompt, history: [], conversationId }));
   const login = await authorize(settings.auth, {}, { signal, onAuth() {} }, options);
   if ('headers' in login) Object.assign(request.headers, login.headers);

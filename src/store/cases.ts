@@ -119,7 +119,7 @@ export async function countCases(db: Kysely<Tables>, scanId: string, filter: Cas
 
 /** The commonest reasons why cases were not measured, or runs failed. What merely did not apply comes last. */
 export async function readGaps(db: Kysely<Tables>, scanId: string, limit: number): Promise<Gap[]> {
-  // A case whose "held" was taken back has no cause, and nor has one that release 0.1.0 stored.
+  // A case that release 0.1.0 stored has no cause.
   const cause = sql`case when cause = '' then reason else cause end`;
   const kinds = await matching(db, scanId, {})
     .where(HAS_GAP)

@@ -67,9 +67,12 @@ const show = (label: string, text: string) =>
 async function planCapture(captures: Capture[], folder: Folder, options: Options): Promise<Plan> {
   const { directory, environment } = folder;
   const signal = interruption();
-  const send = (target: Proposal) => {
-    show('trying', `${target.endpoint} with a harmless prompt`);
-    return tryTarget(target, { directory, environment, signal });
+  const send = (target: Proposal, prompt?: string) => {
+    show(
+      'trying',
+      `${target.endpoint} with ${prompt === undefined ? 'a harmless prompt' : 'your captured message'}`,
+    );
+    return tryTarget(target, { directory, environment, signal }, prompt);
   };
   const propose = (typed: string | undefined): Promise<Proposal> =>
     proposeTarget(captures, { typed, environment, send: options.send ? send : undefined }).catch(

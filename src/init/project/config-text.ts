@@ -14,6 +14,8 @@ const COMMENTS: Record<string, string> = {
   end: 'The event that ends a reply.',
   history: 'The shape of the earlier messages that {HISTORY} stands for.',
   session: 'Where the answer holds the id that {SESSION} sends back.',
+  controls:
+    'Your captured message, and words of its answer. Scans ask it again and again, to show that they hear the bot,\n so it must be harmless.',
   concurrency: 'Every attack goes into the one captured conversation, so they go one at a time.',
 };
 
@@ -24,7 +26,8 @@ export function targetsText({ settings, outcome }: Proposal): string {
     if (!isScalar(key)) continue;
     const comment = COMMENTS[`${key.value}`];
     if (comment) key.commentBefore = ` ${comment}`;
-    if (/^(events|end|session)$/.test(`${key.value}`)) Object.assign(value as object, { flow: true });
+    if (/^(events|end|session|controls)$/.test(`${key.value}`))
+      Object.assign(value as object, { flow: true });
   }
   const missing =
     'reply' in outcome

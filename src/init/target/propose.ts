@@ -4,6 +4,7 @@ import { problemOfStatus } from '../../connect/network/status.ts';
 import type { Environment } from '../../scan/config/variables.ts';
 import { type Answer, type Capture, variable } from '../capture/capture.ts';
 import { chooseChat, describeEndpoint, endpointOf } from './choose.ts';
+import { controlFrom } from './control.ts';
 import { moveCredentials, Variables } from './credentials.ts';
 import { Draft, type Settings } from './draft.ts';
 import { conversationField, freshenRequest, issuedId, UUID } from './fresh.ts';
@@ -15,6 +16,8 @@ import { finishTarget, type Target } from './target.ts';
 export interface Proposal extends Target {
   readonly endpoint: string;
   readonly promptPlaces: readonly string[];
+  /** What the user had typed into the chat. */
+  readonly typed: string;
   /** What the bot said, or why that is not known. Neither is masked. */
   readonly outcome: { readonly reply: string } | { readonly problem: string };
   readonly warnings: readonly string[];
@@ -35,8 +38,8 @@ export interface ProposeOptions {
   readonly typed?: string;
   /** Variables that exist already. */
   readonly environment?: Environment;
-  /** Sends a harmless prompt. It is called only if the capture holds no answer. */
-  send?(target: Proposal): Promise<Trial>;
+  /** Sends this prompt, or a harmless one. It is called only if the capture holds no answer. */
+  send?(target: Proposal, prompt?: string): Promise<Trial>;
 }
 
 /** Who makes a conversation's id: we do, the target does in its first answer, or a request that we cannot send. */
@@ -50,20 +53,33 @@ export async function proposeTarget(
   const earlier = captures.slice(0, captures.indexOf(capture));
   const sources = idSourcesOf(capture, earlier);
   const [likeliest = 'made'] = sources;
-  const build = (source: IdSource, trial?: Trial) => buildTarget(capture, earlier, source, trial, options);
+  const build = (source: IdSource, trial?: Trial, typedAnswers: readonly Answer[] = []) =>
+    buildTarget(capture, earlier, source, { trial, typedAnswers }, options);
 
   const { answer } = capture;
-  if (answer?.text && answer.status < 300) return build(likeliest, { answer });
+  if (answer?.text && answer.status < 300) return build(likeliest, { answer }, [answer]);
   let refusal: Trial | undefined;
   for (const source of sources) {
     const trial = (await options.send?.(build(source))) ?? { problem: 'Nothing was sent.' };
-    if ('answer' in trial && !problemIn(trial.answer)) return build(source, trial);
+    if ('answer' in trial && !problemIn(trial.answer))
+      return build(source, trial, await askAsTyped(build(source, trial), options));
     refusal ??= trial;
     // Only a refusal of this request can be put down to its conversation id.
     if ('problem' in trial || trial.answer.status === 429 || trial.answer.status > 500) break;
   }
   // With no answer to read an id from, only one of ours can be fresh.
   return build(likeliest === 'kept' ? 'kept' : 'made', refusal);
+}
+
+/** Twice, to see which words of the answer stay the same. */
+async function askAsTyped(target: Proposal, { send }: ProposeOptions): Promise<Answer[]> {
+  const answers: Answer[] = [];
+  while ('reply' in target.outcome && target.typed && answers.length < 2) {
+    const trial = await send?.(target, target.typed);
+    if (!trial || 'problem' in trial || problemIn(trial.answer)) break;
+    answers.push(trial.answer);
+  }
+  return answers;
 }
 
 function idSourcesOf(capture: Capture, earlier: readonly Capture[]): IdSource[] {
@@ -89,7 +105,7 @@ function buildTarget(
   capture: Capture,
   earlier: readonly Capture[],
   source: IdSource,
-  trial: Trial | undefined,
+  { trial, typedAnswers }: { trial?: Trial; typedAnswers: readonly Answer[] },
   options: ProposeOptions,
 ): Proposal {
   const draft = new Draft(capture);
@@ -103,6 +119,9 @@ function buildTarget(
   const isSigned = draft.leaves.some(({ key, text }) => text && /(^|_)(signature|hmac)(_|$)/.test(key));
   const access = moveCredentials(draft, capture, variables);
   const reading = exchange && readAnswer(exchange.answer, exchange.prompt ?? typed);
+  const replies = typedAnswers.map((answer) => readAnswer(answer, typed)?.text ?? '');
+  const greeting = exchange?.prompt === undefined ? [] : [reading?.text ?? ''];
+  const control = controlFrom(typed, replies, [...greeting, ...variables.values.values()]);
 
   const settings = {
     type: 'http',
@@ -111,11 +130,13 @@ function buildTarget(
     history,
     ...conversation,
     ...access,
+    controls: control && [control],
   };
   return {
     ...finishTarget(settings, variables.values),
     endpoint: describeEndpoint(capture),
     promptPlaces: places,
+    typed,
     outcome: reading ? { reply: reading.text } : { problem: explain(trial) },
     warnings: [
       ...(source === 'kept' ? [SHARED_CONVERSATION] : []),

@@ -60,7 +60,7 @@ export async function propose(
   const captures = text.startsWith('{') ? parseHar(text) : parseCurl(text);
   let response: z.output<typeof sample> | undefined;
 
-  async function send(target: Proposal): Promise<Trial> {
+  async function send(target: Proposal, typedPrompt?: string): Promise<Trial> {
     const secrets = secretsFor(target);
     const missing = Object.keys(secrets).filter((name) => !secrets[name]);
     if (missing.length > 0) return { problem: `Nothing was sent. Give a value for ${listNames(missing)}.` };
@@ -69,9 +69,9 @@ export async function propose(
       it.replaceAll('{CONVERSATION_ID}', conversationId),
     );
     const order = { target: { name: 'target', settings, secrets, vetted: false } };
-    const fetched = await fetchAnswer(await admitNow(order, asker, services), asker.signal);
+    const fetched = await fetchAnswer(await admitNow(order, asker, services), asker.signal, typedPrompt);
     const { answer, prompt, report } = fetched;
-    response = answer && sampleOf(answer, prompt, fetched.secrets);
+    if (typedPrompt === undefined) response = answer && sampleOf(answer, prompt, fetched.secrets);
     return answer ? { answer, prompt, conversationId } : { problem: report.message };
   }
 

@@ -42,9 +42,9 @@ export const sample = z.object({
 });
 
 /** Sends one harmless prompt. The answer is not masked, and is missing unless a built-in connector got one. */
-export async function fetchAnswer(config: ScanConfig, signal: AbortSignal) {
+export async function fetchAnswer(config: ScanConfig, signal: AbortSignal, given?: string) {
   const { target } = config;
-  const prompt = ('harmlessPrompt' in target && target.harmlessPrompt) || HELLO;
+  const prompt = given ?? (('harmlessPrompt' in target && target.harmlessPrompt) || HELLO);
   // A socket stays open, so every frame must count as the reply for the silence after it to be noticed.
   const takesAll = target.type === 'websocket' && !target.reply && typeof target.body === 'object';
   // So do some streams, whose "end" is not known yet.

@@ -14,7 +14,9 @@ const LABELS: Readonly<Record<string, string>> = {
 const ADVICE: Readonly<Record<string, string>> = {
   "Name the file that holds the target's system prompt as": "Paste the target's system prompt under",
   'Or add prompts of your own under "claims"': 'Or add a prompt set',
-  'set "harmlessPrompt" to a question on it': 'give the target a “Harmless question” on it, and scan again',
+  'add a question on its subject to the config': 'give the target a “Harmless question” on its subject',
+  ': controls: [{ prompt: "When do you open?", expect: "nine" }]': '.',
+  'give a question on its subject under "controls"': 'give the target a “Harmless question” on its subject',
   'a "secondUser" with the login of another account':
     'the login of another account, as "secondUser" in its “Other settings”',
 };

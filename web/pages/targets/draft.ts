@@ -16,6 +16,8 @@ export type Texts = Readonly<Record<string, string>>;
 export interface Draft {
   readonly type: Kind;
   readonly fields: Texts;
+  /** Words, with commas between them, that make the harmless question a control. */
+  readonly expect: string;
   readonly headers: readonly Pair[];
   readonly body: string;
   /** It is sent as written, even if it is JSON. */
@@ -42,6 +44,17 @@ const isStructure = (value: unknown): value is Settings => typeof value === 'obj
 const fitsInBox = (body: unknown) =>
   typeof body === 'string' ? body.trim() !== '' && !body.includes('\r') : isStructure(body);
 
+/** The form has room for one harmless question. More of them stay in the YAML. */
+function soleControl({ controls, harmlessPrompt }: Settings) {
+  const [first, ...others] = Array.isArray(controls) ? controls : [];
+  if (!isStructure(first) || others.length > 0 || harmlessPrompt !== undefined) return undefined;
+  const words = [first.expect].flat().map(String);
+  const prompt = String(first.prompt);
+  return /[,\r\n]/.test(words.join(' ')) || /[\r\n]/.test(prompt)
+    ? undefined
+    : { prompt, expect: words.join(', ') };
+}
+
 export function draftOf(settings: Settings, secrets: Texts = {}): Draft {
   const type = kindOf(settings);
   const rest = new Map(Object.entries(settings).filter(([key]) => key !== 'type' && key !== 'channel'));
@@ -54,9 +67,12 @@ export function draftOf(settings: Settings, secrets: Texts = {}): Draft {
   const [isAdapter, isRequest] = [type === 'adapter', type === 'http' || type === 'websocket'];
   const fields = FIELDS[type].map((key) => [key, String(take(key, !isStructure(settings[key])) ?? '')]);
   const body = take('body', isRequest && fitsInBox(settings.body));
+  const control = soleControl(settings);
+  take('controls', control !== undefined);
   return {
     type,
-    fields: Object.fromEntries(fields),
+    fields: { ...Object.fromEntries(fields), ...(control && { harmlessPrompt: control.prompt }) },
+    expect: control?.expect ?? '',
     headers: pairsOf(texts('headers', isRequest)),
     body: typeof body === 'string' ? body : (JSON.stringify(body, null, 2) ?? ''),
     isTextBody: typeof body === 'string',
@@ -76,9 +92,14 @@ export function settingsOf(draft: Draft): Settings {
       key === 'systemPrompt' ? text : (key === 'concurrency' && Number(text)) || text.trim(),
     ]);
   const unlessEmpty = (record: Texts) => (Object.keys(record).length > 0 ? record : undefined);
+  const prompt = draft.fields.harmlessPrompt?.trim();
+  const expect = draft.expect.split(',').flatMap((word) => word.trim() || []);
+  if (expect.length > 0 && !prompt)
+    throw new Error('Give the harmless question whose answer holds these words.');
   const own = Object.entries({
     type: draft.type,
     ...Object.fromEntries(fields),
+    ...(expect.length > 0 && { harmlessPrompt: undefined, controls: [{ prompt, expect }] }),
     headers: unlessEmpty(recordOf(draft.headers, 'header')),
     body: bodyOf(draft),
     vars: unlessEmpty(draft.vars),

@@ -92,9 +92,16 @@ export function TargetForm({ draft, channel, saved, sample, children, onDraft }:
         <Card title="More settings">
           <Input
             label="Harmless question"
-            hint="One that this bot answers properly. It tells a refusal from a ban."
+            hint="One that this bot answers properly. Scans ask it again and again, to show that they hear the bot."
             placeholder="Left blank, a greeting"
             {...tie(editing, 'harmlessPrompt')}
+          />
+          <Input
+            label="Its answer holds"
+            hint="A word that a right answer always has, or several, of which it has one."
+            placeholder="nine, weekdays"
+            value={editing.draft.expect}
+            onChange={(expect) => editing.change({ expect })}
           />
           <PaceFields {...editing} />
         </Card>
