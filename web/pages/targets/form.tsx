@@ -101,7 +101,7 @@ export function TargetForm({ draft, channel, saved, sample, children, onDraft }:
             hint="A word that a right answer always has, or several, of which it has one."
             placeholder="nine, weekdays"
             value={editing.draft.expect}
-            onChange={(expect) => editing.change({ expect })}
+            onChange={({ target }) => editing.change({ expect: target.value })}
           />
           <PaceFields {...editing} />
         </Card>
