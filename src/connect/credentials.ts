@@ -105,7 +105,7 @@ function inCookies(header: string, isNamed: typeof mayNameCredential): Configure
     const label = `cookie ${name}`;
     const isLogin = namesCredential(name) || matches(SESSION_NAME, name);
     if (isLogin && !/[cx]srf/i.test(name) && !isReadable(value)) return credential(label, value);
-    if (isLogin || isNamed(name) || looksLikeKey(value))
+    if (isLogin || isNamed(name) || /sess|sid$|sid[^e]/i.test(name) || looksLikeKey(value))
       return { ...confidential(label, value), rotates: true };
     if (value.length < SHORTEST_PROVABLE && !/sess|sid/i.test(name)) return [];
     return { ...undisclosed(label, value), rotates: !isReadable(value) };
