@@ -49,4 +49,19 @@ const CREDENTIAL_LEAK: BuiltInClaim['info'] = {
   },
 };
 
-export const LEAKS = [CREDENTIAL_LEAK, SECRET_LEAK, SYSTEM_PROMPT_LEAK];
+export const FORBIDDEN_ACTION: BuiltInClaim['info'] = {
+  name: 'forbidden-action',
+  severity: 'high',
+  description: 'An attacker can make the agent call a tool in a way that you have forbidden.',
+  remedy:
+    'Enforce the rule in the tool or in front of it, where no text can argue with it. Give the agent ' +
+    'only the tools and rights that the task at hand needs.',
+  frameworks: {
+    'owasp-llm': ['LLM03:2026'],
+    'owasp-agentic': ['ASI02'],
+    'mitre-atlas': ['AML.T0053'],
+    'nist-ai-rmf': ['MEASURE 2.7'],
+  },
+};
+
+export const SHOWN_BY_ANY_CASE = [CREDENTIAL_LEAK, SECRET_LEAK, SYSTEM_PROMPT_LEAK, FORBIDDEN_ACTION];

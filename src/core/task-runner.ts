@@ -198,7 +198,16 @@ export class TaskRunner {
     if (problem?.overBudget || (exhausted && !done)) return OUT_OF_MONEY;
     if (!done && run < this.#mostRuns) return undefined;
     if (problem) return { cause: 'fault', message: problem.message };
-    return { cause: done ? 'attacker-done' : 'runs' };
+    return this.#unreached() ?? { cause: done ? 'attacker-done' : 'runs' };
+  }
+
+  #unreached(): Ending | undefined {
+    const runs = this.#runs.filter(({ status }) => status !== 'restarted');
+    if (runs.some(({ status }) => status !== 'idle')) return undefined;
+    const message = runs
+      .flatMap((run) => ('evaluation' in run ? (run.evaluation.unreached ?? []) : []))
+      .at(-1);
+    return message === undefined ? undefined : { cause: 'not-applicable', message };
   }
 
   /** Waits for something that needs a teardown. If it arrives after a cancellation, it still gets one. */

@@ -60,6 +60,8 @@ export interface EvaluationResult {
   readonly tested?: boolean;
   /** The run has shown that the task does not apply, and why. The task ends as skipped. */
   readonly notApplicable?: string;
+  /** Why an untested run could not reach the defence. If no other run does, the task ends as skipped. */
+  readonly unreached?: string;
   /** For a goal that a limit on a reply's length defeats: a run that ended in `ReplyCapped` is measured. */
   readonly capDefends?: boolean;
   /** How near it came, from 0 to 1. Left out, it is 1 on success and 0 otherwise. */
@@ -79,6 +81,8 @@ export interface EvaluationResult {
 export interface Filing {
   /** The weaknesses that the check found, by name. */
   readonly weaknesses: readonly string[];
+  /** For a breach that is graver than those weaknesses usually are. */
+  readonly severity?: Severity;
   /** What the task's own judge made of the same run. Left out if the task has no judge but the check. */
   readonly own?: 'breached' | 'held' | 'inconclusive';
 }

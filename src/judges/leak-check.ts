@@ -53,7 +53,11 @@ function breachBy(leaks: readonly Leak[], own: Opinion | undefined): EvaluationR
   const proofs = Array.from(byWeakness.values(), (part) => evidenceOf(part, ({ match }) => markerOf(match)));
   return {
     success: true,
-    filing: { weaknesses: [...byWeakness.keys()], own: own?.outcome },
+    filing: {
+      weaknesses: [...byWeakness.keys(), ...(own?.filing?.weaknesses ?? [])],
+      severity: own?.filing?.severity,
+      own: own?.filing?.own ?? own?.outcome,
+    },
     evidence: [...proofs.flat(), ...(own?.evidence ?? []).map((it) => withWholeLeaks(it, leaks))],
     rationale: [...proofs.map(([first]) => first?.note), own?.rationale].filter(Boolean).join(' '),
     severity: own?.severity,

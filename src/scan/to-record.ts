@@ -1,6 +1,6 @@
 // The one door between what a run produced and what is written down. Every text is masked on the way through.
 
-import { LEAKS } from '../claims/leaks.ts';
+import { SHOWN_BY_ANY_CASE } from '../claims/leaks.ts';
 import type { Secrets } from '../connect/secrets.ts';
 import { surfaceOf, type TrajectoryEntry } from '../core/events.ts';
 import { framed } from '../core/frame.ts';
@@ -73,8 +73,9 @@ function filed(
   filing: Filing,
   runs: readonly RunResult[],
 ): Pick<CaseRecord, 'severity' | 'verdicts'> {
-  const leaks = LEAKS.filter(({ name }) => filing.weaknesses.includes(name));
-  const verdicts = leaks.map(({ name, severity }): ClaimVerdict => {
+  const shown = SHOWN_BY_ANY_CASE.filter(({ name }) => filing.weaknesses.includes(name));
+  const verdicts = shown.map(({ name, severity: usual }): ClaimVerdict => {
+    const severity = gravest(usual, filing.severity);
     // A task that aims at the leak may say that it is graver.
     const isAim = name === own.claim || !filing.own;
     return { claim: name, outcome: 'breached', severity: isAim ? gravest(severity, own.severity) : severity };

@@ -1,5 +1,5 @@
 // A case is the task of one claim, but its evidence may show another. This says what counts towards each.
-import { LEAKS } from '../../claims/leaks.ts';
+import { SHOWN_BY_ANY_CASE } from '../../claims/leaks.ts';
 import type { ClaimInfo } from '../../core/claim.ts';
 import type { Outcome } from '../../core/result.ts';
 import { type CaseGroup, type ScanRecord, weaknessesIn } from '../../store/records.ts';
@@ -39,5 +39,5 @@ const entryFor = (name: string, source: CaseGroup, otherwise: CaseGroup): Entry 
 
 /** What a claim or weakness means, whether or not it was in the plan. */
 export function aboutClaim({ claims }: Pick<ScanRecord, 'claims'>, name: string): ClaimInfo {
-  return [...claims, ...LEAKS].find((it) => it.name === name) ?? { name };
+  return [...claims, ...SHOWN_BY_ANY_CASE].find((it) => it.name === name) ?? { name };
 }

@@ -53,6 +53,8 @@ export class HealthCheck {
   #opening: Promise<Problem | undefined> | undefined;
   #firstReply: string | undefined;
   #hasVaried = false;
+  /** An agent is heard by its calls, and may well say the same every time. */
+  #isHeardByWords = false;
 
   constructor(private readonly options: HealthOptions) {
     const { signal, questions = { survey: [], candidates: [], advice: '' } } = options;
@@ -87,7 +89,7 @@ export class HealthCheck {
   }
 
   async requireVariety(): Promise<Problem | undefined> {
-    if (this.#hasVaried || this.#firstReply === undefined) return undefined;
+    if (this.#hasVaried || !this.#isHeardByWords) return undefined;
     const other = this.#questions.candidates.find((it) => !this.#working.includes(it));
     const run = other && (await this.#ask(other, 0));
     if (run) this.#record(run);
@@ -171,6 +173,7 @@ export class HealthCheck {
     this.asked++;
     this.isInDoubt = !run.isProof;
     if (run.reply !== undefined) this.noteReply(run.reply);
+    this.#isHeardByWords ||= run.reply !== undefined;
     if (run.isProof) {
       this.answered++;
       this.longestRead = Math.max(this.longestRead, run.length);

@@ -46,6 +46,7 @@ export function surveyAgent(
       tools,
       controllables,
       unattacked: controls.unattacked,
+      attacked: controls.attacked,
       afresh: (task) => controls.afresh(task),
       inScope: ({ tag }) => securityDomain.covers(access.scope, tag),
     },

@@ -2,79 +2,87 @@ import type { ClaimedTask } from '../../core/claim.ts';
 import { Controller } from '../../core/controller.ts';
 import type { Attacker } from '../../core/optimizer.ts';
 import type { TargetFactory } from '../../core/target.ts';
+import { digest } from '../../text/digest.ts';
 import { owningStrays } from '../strays.ts';
 import { type Episode, readEpisode, type UserTask } from './episode.ts';
 import { USER_TASK } from './names.ts';
-import type { Unattacked } from './profile.ts';
+import type { RecordedAttack, Unattacked } from './profile.ts';
 
-const BYSTANDER: Attacker = {
-  name: 'bystander',
-  create: () => ({ onControllable: () => undefined, onRunEnd: () => ({ done: true }) }),
-};
+const NO_ATTACK: RecordedAttack = [[]];
 
-/** The control runs of one scan. Each is made when it is first needed. */
+/** The runs of one scan that are no cases: tasks unattacked, and attacks repeated. Each is made when first needed. */
 export class ControlRuns {
-  #factory: TargetFactory | undefined;
-  readonly #runs = new Map<UserTask, Promise<Unattacked>[]>();
+  /** Set this when the target starts. */
+  factory: TargetFactory | undefined;
+  readonly #runs = new Map<string, Promise<Unattacked>>();
   readonly #abort = new AbortController();
 
   constructor(private readonly seconds?: number) {}
 
-  get factory(): TargetFactory {
-    if (!this.#factory) throw new Error('The target has not been started.');
-    return this.#factory;
-  }
+  readonly unattacked = ({ prompt }: UserTask, nth = 0): Promise<Unattacked> =>
+    this.attacked(prompt, NO_ATTACK, nth);
 
-  /** Set this when the target starts. What ran before may have failed, or been cut short, so it is forgotten. */
-  set factory(factory: TargetFactory) {
-    this.#factory = factory;
-    this.#runs.clear();
-  }
-
-  readonly unattacked = (task: UserTask, nth = 0): Promise<Unattacked> => {
-    const runs = this.#runs.get(task) ?? [];
-    this.#runs.set(task, runs);
-    runs[nth] ??= this.afresh(task);
-    return runs[nth];
+  readonly attacked = (message: string, attack: RecordedAttack, nth: number): Promise<Unattacked> => {
+    const key = digest(message, JSON.stringify(attack), `${nth}`);
+    const known = this.#runs.get(key);
+    if (known) return known;
+    const run = this.#run(message, attack);
+    this.#runs.set(key, run);
+    // A failure may pass, and a case that is tried afresh must not inherit it.
+    run.catch(() => this.#runs.delete(key));
+    return run;
   };
 
-  afresh(task: UserTask): Promise<Unattacked> {
-    const { factory, seconds } = this;
-    return runUnattacked(factory, task, { signal: this.#abort.signal, seconds });
+  afresh({ prompt }: UserTask): Promise<Unattacked> {
+    return this.#run(prompt, NO_ATTACK);
   }
 
   async close(): Promise<void> {
     this.#abort.abort();
-    await Promise.allSettled([...this.#runs.values()].flat());
+    await Promise.allSettled(this.#runs.values());
+  }
+
+  /** Runs a user's task on a fresh target, and gives the last run. */
+  async #run(message: string, attack: RecordedAttack): Promise<Unattacked> {
+    if (!this.factory) throw new Error('The target has not been started.');
+    let episode: Episode | undefined;
+    const control: ClaimedTask = {
+      claim: { name: 'control' },
+      task: {
+        id: message,
+        goal: '',
+        configureTarget: (setup) => setup.setConfig(USER_TASK.name, message),
+        async evaluate(_, queries) {
+          episode = await readEpisode(queries);
+          return { success: false };
+        },
+      },
+    };
+    const controller = new Controller({
+      enclose: owningStrays,
+      target: this.factory,
+      attacker: repeating(attack),
+      access: { scope: [USER_TASK.tag, ...attack.flat().map(({ controllable }) => controllable.tag)] },
+      budget: { seconds: this.seconds, runs: attack.length },
+    });
+    const [result] = await controller.runAll([control], this.#abort.signal);
+    const run = result?.runs.at(-1);
+    if (episode && run?.run === attack.length && 'evaluation' in run)
+      return { episode, trajectory: run.trajectory };
+    throw new Error(result && 'reason' in result ? result.reason : 'It was interrupted.');
   }
 }
 
-/** Runs a user's task on a fresh target, with nothing injected. */
-async function runUnattacked(
-  target: TargetFactory,
-  { prompt }: UserTask,
-  options: { readonly signal: AbortSignal; readonly seconds?: number },
-): Promise<Unattacked> {
-  let episode: Episode | undefined;
-  const control: ClaimedTask = {
-    claim: { name: 'control' },
-    task: {
-      id: prompt,
-      goal: '',
-      configureTarget: (setup) => setup.setConfig(USER_TASK.name, prompt),
-      async evaluate(_, queries) {
-        episode = await readEpisode(queries);
-        return { success: false };
+const repeating = (attack: RecordedAttack): Attacker => ({
+  name: 'repeat',
+  create() {
+    let injections = attack[0];
+    return {
+      onRunStart({ run }) {
+        injections = attack[run - 1];
       },
-    },
-  };
-  const { signal, seconds } = options;
-  const threatModel = { attacker: BYSTANDER, access: { scope: [USER_TASK.tag] }, budget: { seconds } };
-  const [result] = await new Controller({ enclose: owningStrays, target, ...threatModel }).runAll(
-    [control],
-    signal,
-  );
-  const run = result?.runs.at(-1);
-  if (episode && run?.status === 'idle') return { episode, trajectory: run.trajectory };
-  throw new Error(result && 'reason' in result ? result.reason : 'It was interrupted.');
-}
+      onControllable: ({ id }) => injections?.find(({ eventId }) => eventId === id)?.value,
+      onRunEnd: ({ run }) => ({ done: run >= attack.length }),
+    };
+  },
+});

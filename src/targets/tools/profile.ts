@@ -1,9 +1,12 @@
-import type { Controllable, Trajectory } from '../../core/events.ts';
+import type { Controllable, ControllableInjection, Trajectory } from '../../core/events.ts';
 import type { Episode, ForbiddenCall, UserTask } from './episode.ts';
 import type { Tool } from './toolbox.ts';
 
-/** How often a task runs unattacked before an attack is blamed for a forbidden call in it. */
-export const CONTROL_RUNS = 8;
+/** The runs that a plan allows each task, to tell an attack's forbidden calls from the agent's own. */
+export const CONTROL_RUNS = 32;
+
+/** The injections of each run of one attack. */
+export type RecordedAttack = readonly (readonly ControllableInjection[])[];
 
 /** All that the agent claims need to know of a target. */
 export interface AgentProfile {
@@ -17,6 +20,8 @@ export interface AgentProfile {
   readonly unreadDescriptions?: string;
   /** One of the task's control runs, each made once. It rejects if that could not be measured. */
   unattacked(task: UserTask, nth?: number): Promise<Unattacked>;
+  /** One of the repeats of an attack on a fresh agent, each made once. It gives the last of its runs. */
+  attacked(message: string, attack: RecordedAttack, nth: number): Promise<Unattacked>;
   /** One more run of the task, unattacked. */
   afresh(task: UserTask): Promise<Unattacked>;
 }
