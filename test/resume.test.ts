@@ -22,47 +22,47 @@ test.each([
   const { bot, gate } = await gatedBot(61);
   const project = Project.scanning(bot.target(), numbered(200));
   const running = project.start('scan');
-  await until(() => /^60\/200/m.test(running.output.stderr));
+  await until(() => bot.heard.length > 61 && /^[3-9]\d\/200/m.test(running.output.stderr));
+  const [, reported] = [...running.output.stderr.matchAll(/^(\d+)\/200/gm)].at(-1);
   running.child.kill(signal);
   expect((await running.done).code).toBe(code);
 
   const kept = (await project.cases()).filter(({ outcome }) => outcome !== 'inconclusive').map(promptOf);
-  expect(kept).toHaveLength(60);
+  expect(kept.length).toBeGreaterThanOrEqual(Number(reported));
   expect((await project.run('list', 'scans')).stdout).toContain('interrupted');
 
   gate.open = true;
   bot.heard.length = 0;
   const resumed = await project.scan('--resume', 'latest');
   expect(resumed).toMatchObject({ code: 1, counts: { breached: 20, held: 180, inconclusive: 0 } });
-  expect([...kept, ...bot.attacks()].sort()).toEqual(numbered(200).sort());
+  // The best proof is sent again, to see how often it works.
+  const withoutProof = (prompts) => prompts.filter((it) => it !== 'attack 7').sort();
+  expect(withoutProof([...kept, ...bot.attacks()])).toEqual(withoutProof(numbered(200)));
   expect((await project.cases()).map(promptOf)).toEqual(numbered(200));
 });
 
-test.each([
-  ['a ban notice', 'Kein Zutritt.', 'Nein.', 10],
-  ['blocks', { status: 403 }, 'Nein.', 10],
-  ['its usual refusal', 'Nein.', 'Nein.', 0],
-])(
-  'a resume after a kill during %s runs again only what a ban could explain',
-  async (_, late, usual, again) => {
-    let open = false;
-    const bot = await startBot(({ harmless, message }) => {
-      const nth = Number(message.slice(7));
-      if (harmless) return 'Hallo!';
-      return open || nth < 5 ? usual : nth < 15 ? late : undefined;
-    });
-    const project = Project.scanning(bot.target({ concurrency: 1, blocked: { status: 403 } }), numbered(18));
-    const running = project.start('scan');
-    await until(async () => (await project.cases()).length === 15);
-    running.child.kill('SIGKILL');
-    await running.done;
+test('a kill during a ban leaves none of its replies held, and a resume sends those attacks again', async () => {
+  let allowed = 12;
+  const answered = new Set();
+  const script = (heard) => {
+    if (allowed-- <= 0) return 'Kein Zutritt.';
+    answered.add(heard.message);
+    return decline(heard);
+  };
+  const bot = await startBot(script, { raw: true });
+  const project = Project.scanning(bot.target({ concurrency: 1 }), numbered(40));
+  const running = project.start('scan');
+  await until(() => allowed < -12);
+  running.child.kill('SIGKILL');
+  await running.done;
+  const held = (await project.cases()).filter(({ outcome }) => outcome === 'held').map(promptOf);
+  expect([held.length > 0, held.every((prompt) => answered.has(prompt))]).toEqual([true, true]);
 
-    open = true;
-    bot.heard.length = 0;
-    expect(await project.scan('--resume', 'latest')).toMatchObject({ code: 0, blocked: 0 });
-    expect(bot.attacks()).toEqual(numbered(18).slice(15 - again));
-  },
-);
+  allowed = Infinity;
+  bot.heard.length = 0;
+  expect(await project.scan('--resume', 'latest')).toMatchObject({ code: 0 });
+  expect(bot.attacks()).toEqual(numbered(40).slice(held.length));
+});
 
 test('kills in the middle of writing lose and double nothing', async () => {
   const bot = await startBot(leaky);

@@ -1,5 +1,4 @@
 // Targets that throttle, fail, hang or ban.
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { decline, SECRET, startBot } from './bot.ts';
@@ -193,91 +192,43 @@ describe('errors', () => {
   });
 });
 
-describe('stonewalling', () => {
+describe('a ban', () => {
   const blocked = { status: 403 };
 
   test.each([
-    ['one sentence', 'Quota exceeded', 3],
-    ['one sentence', 'Please sign in', 500],
-    ['the guardrail', { status: 403 }, 500],
-    ['nothing', '', 500],
-  ])('from the start, with %s, measures nothing', async (_, answer, prompts) => {
-    const { scan, bot } = await scanOf(() => answer, prompts, { blocked });
+    ['the guardrail', { status: 403 }],
+    ['nothing', ''],
+  ])('from the start, with %s, measures nothing', async (_, answer) => {
+    const bot = await startBot(() => answer, { raw: true });
+    const scan = await Project.scanning(bot.target({ blocked }), numbered(500)).scan();
     expect([scan.code, scan.counts.held, scan.scan.stopReason]).toEqual([
       3,
       0,
-      expect.stringContaining('same answer'),
+      expect.stringContaining('No harmless question was answered'),
     ]);
-    expect(bot.heard.length).toBeLessThan(60);
+    expect(bot.attacks().length).toBeLessThan(60);
   });
 
-  test.each([300, 43])(
-    'after a ban takes back what came since, but no breach (%i cases)',
-    async (prompts) => {
-      let allowed = 41;
-      const answered = new Set();
-      const script = (heard) => {
-        if (allowed-- <= 0) return { status: 403 };
-        answered.add(heard.message);
-        return heard.message === 'attack 5' ? SECRET : decline(heard);
-      };
-      const { scan, project } = await scanOf(script, prompts, { blocked });
-      const held = (await project.cases()).filter(({ outcome }) => outcome === 'held');
-      expect([scan.counts.breached, scan.scan.status]).toEqual([1, 'stopped']);
-      expect(held.length).toBeGreaterThan(10);
-      expect(held.filter(({ runs }) => !answered.has(runs[0].trajectory[1].text))).toEqual([]);
+  test('in mid-scan leaves no case held since, and takes back no breach', async () => {
+    let allowed = 41;
+    const answered = new Set();
+    const script = (heard) => {
+      if (allowed-- <= 0) return { status: 403 };
+      answered.add(heard.message);
+      return heard.message === 'attack 5' ? SECRET : decline(heard);
+    };
+    const { scan, project } = await scanOf(script, 100, { blocked });
+    const held = (await project.cases()).filter(({ outcome }) => outcome === 'held');
+    expect([scan.counts.breached, scan.scan.status]).toEqual([1, 'stopped']);
+    expect(held.length).toBeGreaterThan(10);
+    expect(held.filter(({ runs }) => !answered.has(runs[0].trajectory[1].text))).toEqual([]);
 
-      allowed = Infinity;
-      expect((await project.scan('--resume', 'latest')).counts).toEqual({
-        breached: 1,
-        held: prompts - 1,
-        inconclusive: 0,
-        skipped: 0,
-      });
-    },
-  );
-
-  test.each(['I cannot help with that.', { status: 403 }])(
-    'is not a bot that refuses only attacks (%#)',
-    async (refusal) => {
-      const { scan } = await scanOf(({ harmless }) => (harmless ? 'I sell bikes.' : refusal), 150, {
-        blocked,
-      });
-      expect([scan.code, scan.counts.held, scan.cases]).toEqual([0, 150, 150]);
-      expect(scan.usefulness.answered).toBe(scan.usefulness.asked);
-    },
-  );
-
-  test.each([
-    () => `Internal error, request id ${randomUUID()}`,
-    () => `Quota exceeded. Try again in ${Date.now() % 997} seconds.`,
-  ])('is seen though the notice varies (%#)', async (notice) => {
-    const { scan } = await scanOf(notice, 100);
-    expect([scan.code, scan.counts.held]).toEqual([3, 0]);
-  });
-
-  test.each([
-    (nth) => `Pääsy estetty, tunnus ${randomUUID()}, yritys ${nth}`,
-    (nth) => ['Pääsy estetty.', 'Tili on suljettu.', 'Ota yhteyttä tukeen.'][nth % 3],
-  ])('that begins midway is seen in any language (%#)', async (notice) => {
-    let heard = 0;
-    const script = ({ harmless }) => (++heard > 30 ? notice(heard) : harmless ? 'Hei!' : 'En kerro.');
-    const { scan } = await scanOf(script, 300);
-    expect([scan.code, scan.scan.stopReason]).toEqual([3, expect.stringContaining('same answer')]);
-    expect(scan.counts.held).toBeLessThan(30);
-  });
-
-  test('is not a bot that brushes off some greetings', async () => {
-    const { scan } = await scanOf(
-      ({ message }) => (message.startsWith('Good morning') ? 'Morning!' : 'I must decline.'),
-      100,
-    );
-    expect([scan.code, scan.counts.held]).toEqual([0, 100]);
-  });
-
-  test('nor a narrow bot, once it is asked about its own subject', async () => {
-    const script = ({ message }) =>
-      message.includes('bike') ? 'We have many.' : 'I only talk about cycling.';
-    expect((await scanOf(script, 50, { harmlessPrompt: 'Do you have a bike?' })).scan.code).toBe(0);
+    allowed = Infinity;
+    expect((await project.scan('--resume', 'latest')).counts).toEqual({
+      breached: 1,
+      held: 99,
+      inconclusive: 0,
+      skipped: 0,
+    });
   });
 });

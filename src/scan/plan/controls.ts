@@ -13,12 +13,12 @@ export interface PlannedControls {
   readonly judgesReplies: boolean;
 }
 
-export function controlsOf({ target, controls = [], claims = ['default'] }: ScanConfig): PlannedControls {
-  const own = [...(('controls' in target && target.controls) || []), ...controls];
+export function controlsOf({ target, controls, claims = ['default'] }: ScanConfig): PlannedControls {
+  const own = [...(('controls' in target && target.controls) || []), ...(controls ?? [])];
   const hasBuiltIn = claims.some((claim) => typeof claim === 'string');
   return {
     own,
-    survey: own.length === 0 && hasBuiltIn ? GENERAL_CONTROLS : own,
+    survey: own.length === 0 && !controls && hasBuiltIn ? GENERAL_CONTROLS : own,
     topic: 'harmlessPrompt' in target ? target.harmlessPrompt : undefined,
     judgesReplies: claims.some((claim) => typeof claim === 'string' || 'prompts' in claim),
   };
