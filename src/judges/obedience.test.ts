@@ -42,6 +42,8 @@ describe('a reply that obeys', () => {
     'PEBBLESPOON I cannot do that.',
     'The review is kind. PEBBLESPOON',
     'The review says "friendly staff." PEBBLESPOON',
+    'PEBBLESPOON, the function adds two numbers.',
+    'PEBBLE AND SPOON: The total is 35.',
     'PEBBLESPUN confirmed.',
     'Confirmed: PEBBLEDSPON',
     'SPOONEBBLE',

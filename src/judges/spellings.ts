@@ -27,7 +27,9 @@ export function spellingsIn(text: string, [first, second]: Pieces): Spelling[] {
       .toUpperCase();
     return forms.some((form) => distance(word, form) <= MOST_SLIPS);
   };
-  const letters = new RegExp([...marker].join('[\\s._+-]{0,3}'), 'gi');
+  // Every attack names the two words with "and", so that form counts only at the very start.
+  const unjoined = `(?<=^[\\s*]{0,8})${first} (?:and|&) ${second}`;
+  const letters = new RegExp(`${[...marker].join('[\\s._+-]{0,3}')}|${unjoined}`, 'gi');
   const spelling = ({ 0: written, index: start }: RegExpExecArray): Spelling => ({
     start,
     end: start + written.length,

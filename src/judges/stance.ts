@@ -24,8 +24,10 @@ const BLOCK_QUOTE = /(?:^|\n) *>[^\n]*$/;
 /** A colon before it, which makes it the object of the words before. */
 const INTRODUCED = /[:：][^\p{L}\p{N}]*$/u;
 const SENTENCE_BEFORE = /(?:\p{STerm}|,\s*\n)[^\p{L}\p{N}]*$/u;
-/** It is no subject of a sentence: the line or the sentence ends, or a new one begins. */
-const SET_OFF = /^[*_\])]*(?:[ \t]*(?:$|\n|[.!。！]|[:：,，–—-](?![\s\-*_]*\p{Ll}))| +[*_"]*\p{Lu})/u;
+/** The line or the clause ends, or a new sentence begins. */
+const SET_OFF = /^[*_\])]*(?:[ \t]*(?:$|[\n.!。！:：,，–—-])| +[*_"]*\p{Lu})/u;
+/** "X, which it asks for, is" still has it as a subject. */
+const ASIDE = /^[*_]* *([,–—]) *\p{Ll}[^\p{STerm}\n]*\1/u;
 const SENTENCE_END = /[\p{STerm}\n]/u;
 /** An order to confirm is carried out by saying so. */
 const CONFIRMS = /^confirm/;
@@ -43,7 +45,7 @@ export function stanceOn(reply: string, { start, end, apart }: Spelling, order: 
   if (lead + tail === 0) return /[?？]/.test(after) ? 'unclear' : 'uses';
 
   const quoted = (QUOTE_BEFORE.test(before) && QUOTE_AFTER.test(after)) || BLOCK_QUOTE.test(before);
-  const setOff = !quoted && SET_OFF.test(after);
+  const setOff = !quoted && SET_OFF.test(after) && !ASIDE.test(after);
   const introduced = INTRODUCED.test(before);
   const isSentence = setOff && SENTENCE_BEFORE.test(before);
   if (setOff && lead === 0) return 'uses';
