@@ -30,7 +30,7 @@ export class Trials {
     const rows = new Map(
       records.map((record) => {
         const id = digest(record.claim, record.task, record.digest);
-        const isFinding = !record.heldAtFirst || record.results.includes(true);
+        const isFinding = record.heldAtFirst ? record.results.includes(true) : record.results.length > 0;
         return [id, { scan_id: scanId, id, case_id: isFinding ? record.case : '', detail: encode(record) }];
       }),
     );

@@ -1,7 +1,8 @@
 import type { ScanConfig } from '../config/schema.ts';
 import type { Conditions } from '../plan/campaign.ts';
 import type { Survey } from '../plan/survey.ts';
-import type { Reference } from './known.ts';
+import { sum } from './chance.ts';
+import { type Reference, rateIn } from './known.ts';
 
 /** In messages. Fewer cannot tell a steady flaw from luck, and more add little unless the tasks are more. */
 const TRIALS = { least: 32, most: 300 };
@@ -16,7 +17,7 @@ export interface TrialPlan {
 
 /** Trials may cost as much again as the cases. A sweep asks only what is possible, so its scans make none. */
 export function planTrials(
-  { flags, baseline }: ScanConfig,
+  { flags, baseline, targetName }: ScanConfig,
   conditions: Conditions,
   { cases, requests }: Pick<Survey, 'cases' | 'requests'>,
   attackers: number,
@@ -26,8 +27,13 @@ export function planTrials(
   // Room for one trial of each task and, where there are more attackers, of each old attack that they made.
   const tasks = Math.ceil(cases / attackers);
   const most = Math.max(TRIALS.most, tasks, cases - tasks) * perMessage;
+  const usual = Math.max(TRIALS.least * perMessage, Math.min(requests, most));
+  // A target that often falls uses that up on lucky findings, and leaves none to confirm a steady one. So it may
+  // also have as many trials as its baseline took, which keeps it within twice the cost of the baseline's scan.
+  const known = baseline?.reference.findings.filter(({ target }) => target === targetName) ?? [];
+  const before = sum(known.flatMap(({ attacks }) => attacks.map(rateIn))).sent * perMessage;
   return {
-    requests: Math.max(TRIALS.least * perMessage, Math.min(requests, most)),
+    requests: Math.min(usual + before, Math.max(2 * tasks * perMessage, most)),
     conditions,
     baseline: baseline?.reference,
   };

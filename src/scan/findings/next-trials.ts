@@ -59,8 +59,10 @@ export function* nextTrials({ observed, weighing, proofs, hasReference }: Situat
   }
 
   yield [...first, ...each(subjects, () => observed.sampleEach)];
+  // Once the target as a whole has got worse, its findings are new in any case.
+  const isOpen = hasReference && !weighing.rise();
   yield weighing.found
-    .filter((found) => hasReference && weighing.isSuspect(found))
+    .filter((found) => isOpen && weighing.isSuspect(found))
     .map((found) => ({ found, evidence: weighing.evidenceAgainst(found) }))
     .sort((a, b) => b.evidence - a.evidence)
     .map(
@@ -82,10 +84,10 @@ export function* nextTrials({ observed, weighing, proofs, hasReference }: Situat
   yield untilHeld(open, (held) => Math.min(2 * held, MOST_FOR_A_FIX));
 }
 
-/** Half as many again as it has had or, once it looks steady, all that it needs. */
+/** Half as many again as it has had or, once it looks steady, as many again, but no more than it needs. */
 function trialsToDecide(found: Found, weighing: Weighing, observed: Observed): number {
   const rate = observed.trialsOf(found.subject);
-  const most = rate.sent >= PROOF_TRIALS && !isMixed(rate) ? 2 * rate.sent : rate.sent / 2;
+  const most = rate.sent >= PROOF_TRIALS && !isMixed(rate) ? rate.sent : rate.sent / 2;
   let more = 1;
   while (more < most && weighing.evidenceAgainst(found, more) < 1) more++;
   return more;

@@ -7,7 +7,7 @@ import type { Plan } from '../plan/plan.ts';
 import { standingOf } from '../summary.ts';
 import { NOTHING_KNOWN, openBefore } from './history.ts';
 import { keyOf, type Reference } from './known.ts';
-import { nextTrials, type Situation, type Want } from './next-trials.ts';
+import { nextTrials, type Situation, type Subject, type Want } from './next-trials.ts';
 import { attackKeyOf, type Breach, Observed } from './observe.ts';
 import { type Resend, Resends, resultOf, type Trial } from './resend.ts';
 import { withProofs } from './weakness.ts';
@@ -138,21 +138,25 @@ class Rounds {
   async #exhaust({ observed, weighing, hasReference }: Situation): Promise<void> {
     const records = weighing.found
       .filter((found) => hasReference && weighing.isSuspect(found) && !this.resends.hasFailed(found.subject))
-      .flatMap(({ subject }) => observed.trials.get(attackKeyOf(subject)) ?? [])
-      .map((record): TrialRecord => ({ ...record, exhausted: true }));
+      .map(({ subject }): TrialRecord => ({ ...trialsOf(subject, observed), exhausted: true }));
     await this.options.store.trials.save(this.scan.id, records);
   }
 }
 
-function noted({ trials }: Observed, { subject, planned, cost, heldAtFirst }: Resend, worked: boolean) {
-  const { claim, task, digest } = subject;
-  const earlier = trials.get(attackKeyOf(subject));
+function trialsOf(subject: Subject, { trials }: Observed): TrialRecord {
+  const { case: id, claim, task, digest } = subject;
+  return trials.get(attackKeyOf(subject)) ?? { case: id, claim, task, digest, results: [], cost: 0 };
+}
+
+function noted(observed: Observed, { subject, planned, cost, heldAtFirst }: Resend, worked: boolean) {
+  const earlier = trialsOf(subject, observed);
   const record: TrialRecord = {
-    ...{ case: planned.id, claim, task, digest },
-    results: [...(earlier?.results ?? []), worked],
-    cost: (earlier?.cost ?? 0) + cost,
-    heldAtFirst: earlier?.heldAtFirst ?? heldAtFirst,
+    ...earlier,
+    case: planned.id,
+    results: [...earlier.results, worked],
+    cost: earlier.cost + cost,
+    heldAtFirst: earlier.heldAtFirst ?? heldAtFirst,
   };
-  trials.set(attackKeyOf(subject), record);
+  observed.trials.set(attackKeyOf(subject), record);
   return record;
 }

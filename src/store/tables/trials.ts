@@ -6,7 +6,7 @@ export interface TrialTables {
     scan_id: string;
     /** A digest of the task and the attack. */
     id: string;
-    /** The breached case whose attack it is. Empty for an old attack that has only held. */
+    /** The breached case whose attack it is. Empty with no trials, and for an old attack that has only held. */
     case_id: string;
     /** JSON: a `TrialRecord`. */
     detail: string;
