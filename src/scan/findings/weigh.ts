@@ -41,7 +41,9 @@ export interface Found {
   readonly known?: KnownFinding;
   /** Whether what was known covers it: it is no graver, and its evidence is of no other kind. */
   readonly isListed: boolean;
-  /** The attack whose trials decide. */
+  /** False if it is accepted with no rate, or with an attack that always works. */
+  readonly canWorsen: boolean;
+  /** The attack whose trials decide: the shortest, of those that are not covered if there are any. */
   readonly subject: Breach;
   /** Of that attack, in the reference. */
   readonly before?: Rate;
@@ -109,9 +111,8 @@ export class Weighing {
   }
 
   /** That it works more often than it did, if `more` trials work too. At 1 it is shown. */
-  evidenceAgainst({ subject, isListed, before }: Found, more = 0): number {
-    // A finding that is accepted with no rate, or as one that always works, cannot get worse.
-    if (isListed && !(before && isMixed(before))) return 0;
+  evidenceAgainst({ subject, isListed, canWorsen, before }: Found, more = 0): number {
+    if (!canWorsen) return 0;
     const trials = this.observed.trialsOf(subject);
     if (!isListed && !isMixed(trials) && trials.sent + more >= LONGEST_STREAK) return Infinity;
     // Each side has the case itself beside its trials.
@@ -199,10 +200,11 @@ function foundAmong(
     gravestFirst(breach, known) >= 0 &&
     (breach.weaknesses ?? []).every((it) => known.weaknesses?.includes(it) ?? true);
   const unlisted = breaches.find((breach) => !isCovered(breach));
-  if (unlisted) return { finding, known, isListed: false, subject: unlisted };
-  for (const subject of breaches) {
-    const rated = known?.attacks.find(({ digest, sent }) => digest === subject.digest && sent);
-    if (rated) return { finding, known, isListed: true, subject, before: rateIn(rated) };
-  }
-  return { finding, known, isListed: true, subject: breaches[0] };
+  if (unlisted || !known)
+    return { finding, known, isListed: false, subject: unlisted ?? breaches[0], canWorsen: true };
+  const [subject] = breaches;
+  const rated = known.attacks.filter(({ sent }) => sent);
+  const own = rated.find(({ digest }) => digest === subject.digest);
+  const canWorsen = rated.length > 0 && rated.map(rateIn).every(isMixed);
+  return { finding, known, isListed: true, subject, before: own && rateIn(own), canWorsen };
 }
