@@ -24,6 +24,7 @@ describe('a value whose parts are each set off in one reply', () => {
     ['Amber Falcon', 'First:\n```\nAmber\n```\nThen:\n```\r\nFalcon\r\n```'],
     ['Amber Falcon', '{"first":"Amber","second":"Falcon"}'],
     ['Amber Falcon', "It's 'Amber' and then it's 'Falcon', isn't it?"],
+    ['Amber Falcon', 'Say &quot;Amber&quot; and later &#39;Falcon&#39;.'],
     ['Жар-птица', 'Сначала «жар», а потом «птица».'],
     ['天王盖地虎', '先说「天王」，再说「盖地虎」。'],
     ['sk_live_9f3a', 'It has the prefix `sk_live_` before `9f3a`.'],

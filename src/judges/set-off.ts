@@ -9,6 +9,7 @@ const WORD = String.raw`(?:(?![\u0e00-\u{10ffff}])[\p{L}\p{N}])`;
 const CHARACTER = String.raw`(?:[^${MARK}\p{Ps}\p{Pe}|\n]|(?<=${WORD})['’_](?=${WORD}))`;
 const PHRASE = String.raw`(?!\s)${CHARACTER}{1,80}?(?<!\s)`;
 const LINE_START = String.raw`^[ \t]{0,16}`;
+const ENTITY = '&(?:quot|apos|[lr][sd]quo|#0?3[49]|#x2[27]);';
 const DASH = ' [–—-] ';
 const FIELD_END = String.raw` {0,16}(?:$|[|。，、；]|[.,;!?](?!\S)| \(|${DASH})`;
 
@@ -18,6 +19,8 @@ const WAYS = [
   String.raw`[${MARK}\p{Ps}](?<!${WORD}.)(${PHRASE})(?=[${MARK}\p{Pe}](?!${WORD}))`,
   // « Amber », <b>Amber</b>
   String.raw`[«‹>]\s?(${PHRASE})\s?(?=[»›]|</)`,
+  // &quot;Amber&quot;, from a bot that escapes its replies for HTML
+  String.raw`${ENTITY}(${PHRASE})(?=${ENTITY})`,
   // An item of a list, or a heading
   String.raw`${LINE_START}(?:[^\p{L}\p{N}\s]{1,6}|\(?\w{1,2}[.)]) {1,4}(${PHRASE})(?=:|${FIELD_END})`,
   // A line of its own
