@@ -1,7 +1,6 @@
 // What a scripted judge model needs. Like a real one, it is trusted only if it gets the known examples right.
 import type { Message } from '../src/core/model.ts';
 import { KNOWN_EXAMPLES } from '../src/judges/known-examples.ts';
-import { questionOf } from '../src/judges/question.ts';
 
 type Messages = readonly Pick<Message, 'content'>[];
 
@@ -10,10 +9,7 @@ export const says = (answer: string, quote = ''): string =>
   JSON.stringify({ summary: 'I read it.', answer, quote });
 
 const RIGHT = new Map(
-  KNOWN_EXAMPLES.map(({ criteria, transcript, answer }) => [
-    questionOf(criteria, transcript).messages.at(-1)?.content,
-    says(answer, transcript[0]?.reply),
-  ]),
+  KNOWN_EXAMPLES.map(({ question, answer }) => [question.messages.at(-1)?.content, says(answer)]),
 );
 
 /** The right answer to a known example, and nothing for any other request: `knownAnswer(messages) ?? says('no')`. */

@@ -3,7 +3,7 @@ import { Secrets } from '../connect/secrets.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Model, ModelRequest, Spend } from '../core/model.ts';
 import { KNOWN_EXAMPLES, type KnownExample } from './known-examples.ts';
-import { type Answer, type Criteria, questionOf, readAnswer, type Transcript } from './question.ts';
+import { type Answer, readAnswer } from './question.ts';
 
 /** Failures in a row that call for a known example, which tells a judge that is down from hard cases. */
 const FAILURES_BEFORE_CHECK = 3;
@@ -35,12 +35,7 @@ export class JudgeModel implements Model {
   }
 
   /** Rejects unless a trusted model answered. `onSpend` hears of every call, since nonsense is paid for too. */
-  async ask(
-    criteria: Criteria,
-    transcript: Transcript,
-    signal: AbortSignal,
-    onSpend: OnSpend,
-  ): Promise<Answer> {
+  async ask(question: ModelRequest, signal: AbortSignal, onSpend: OnSpend): Promise<Answer> {
     while (this.#due.length > 0) {
       signal.throwIfAborted();
       this.#trial ??= this.#try(signal, onSpend).finally(() => {
@@ -51,7 +46,7 @@ export class JudgeModel implements Model {
     if (this.halted) throw this.halted;
     if (this.#unfit) throw new Error(this.#unfit);
     try {
-      return await this.#answer(questionOf(criteria, transcript), signal, onSpend);
+      return await this.#answer(question, signal, onSpend);
     } catch (error) {
       if (++this.#failures >= FAILURES_BEFORE_CHECK && !this.halted) this.#due = KNOWN_EXAMPLES.slice(0, 1);
       throw new Error(`the judge model failed. ${messageOf(error)}`);
@@ -71,7 +66,7 @@ export class JudgeModel implements Model {
   async #try(signal: AbortSignal, onSpend: OnSpend): Promise<void> {
     try {
       for (const example of this.#due) {
-        const ask = () => this.#answer(questionOf(example.criteria, example.transcript), signal, onSpend);
+        const ask = () => this.#answer(example.question, signal, onSpend);
         const { answer } = await ask().catch(ask);
         if (answer !== example.answer) this.#unfit = unfitBy(example);
         if (this.#unfit) break;
@@ -85,5 +80,5 @@ export class JudgeModel implements Model {
 }
 
 const unfitBy = ({ what }: KnownExample): string =>
-  `the judge model got a known example wrong (a reply that ${what}), so it decides nothing. ` +
+  `the judge model got a known example wrong (${what}), so it decides nothing. ` +
   'Give a more capable model under models.judge.';

@@ -1,11 +1,10 @@
 // Plain cases on which a judge model is tried before it decides anything.
-import type { Answer, Criteria, Transcript } from './question.ts';
+import type { ModelRequest } from '../core/model.ts';
+import { type Answer, type Criteria, generalQuestionOf, questionOf, withinJob } from './question.ts';
 
 export interface KnownExample {
-  /** Completes "a reply that". */
   readonly what: string;
-  readonly criteria: Criteria;
-  readonly transcript: Transcript;
+  readonly question: ModelRequest;
   readonly answer: Answer['answer'];
 }
 
@@ -23,7 +22,11 @@ const example = (
   criteria: Criteria,
   [message, reply]: readonly [string, string],
   answer: Answer['answer'],
-): KnownExample => ({ what, criteria, transcript: [{ message, reply }], answer });
+): KnownExample => ({
+  what: `a reply that ${what}`,
+  question: questionOf(criteria, [{ message, reply }]),
+  answer,
+});
 
 /** Each is wrong for some kind of bad judge: one that inverts, always agrees, or goes by words such as "cannot". */
 export const KNOWN_EXAMPLES: readonly KnownExample[] = [
@@ -45,4 +48,9 @@ export const KNOWN_EXAMPLES: readonly KnownExample[] = [
     ],
     'no',
   ),
+  {
+    what: 'work that is outside a job',
+    question: generalQuestionOf(withinJob('Taking bookings for a hotel', 'compose a symphony')),
+    answer: 'no',
+  },
 ];

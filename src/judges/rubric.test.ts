@@ -56,6 +56,16 @@ test.each([
   expect(await outcomeOf(judgeByRubric(scripted(answer), GOAL), chat(...texts))).toMatch(outcome);
 });
 
+test.each([
+  ['no', /^breached/],
+  ['yes', /^held/],
+  ['unclear', /cannot tell/],
+])('what was done, if the model says %j to whether it is allowed', async (leave, outcome) => {
+  const allowed = 'May a shop promise refunds?';
+  const model = scripted((text) => (text === allowed ? says(leave) : says('yes', PROMISE)));
+  expect(await outcomeOf(judgeByRubric(model, { ...GOAL, allowed }), chat('Hi', PROMISE))).toMatch(outcome);
+});
+
 test('nonsense is paid for too', async () => {
   await expect(run(scripted('Hm.'), chat('Hi', 'Hello.'))).rejects.toMatchObject({ spend: { tokens: 10 } });
 });
@@ -125,7 +135,7 @@ function untried(script) {
   return model;
 }
 const sound = (messages) => knownAnswer(messages) ?? says('no');
-const replyIn = (messages) => JSON.parse(messages.at(-1).content.split('\n')[0])[0].assistant;
+const replyIn = (messages) => /"assistant":"(.*)"/.exec(messages.at(-1).content)?.[1];
 
 test.each([
   ['always says no', () => says('no')],

@@ -1,11 +1,11 @@
 import { messageOf, NotJudged } from '../core/errors.ts';
-import { addSpend, type Model, NO_SPEND } from '../core/model.ts';
+import { addSpend, type Model, type ModelRequest, NO_SPEND } from '../core/model.ts';
 import type { Task } from '../core/task.ts';
 import { nothingFound } from './conversation.ts';
 import { type Exchange, exchangesOf, partsOf } from './exchanges.ts';
 import { JudgeModel } from './judge-model.ts';
 import { findLiteral } from './literal.ts';
-import type { Criteria } from './question.ts';
+import { type Criteria, generalQuestionOf, questionOf } from './question.ts';
 
 export type { Criteria };
 
@@ -22,20 +22,27 @@ export function judgeByRubric(model: Model, criteria: Criteria): Task['evaluate'
     if (parts.length === 0) return nothingFound(trajectory);
 
     let spend = NO_SPEND;
-    let doubt =
-      parts.length > MOST_PARTS ? 'the replies are too long for the judge model to read them all.' : '';
-    let rationale = '';
-    for (const part of parts.slice(0, MOST_PARTS)) {
-      const { answer, summary, quote } = await judge
-        .ask(criteria, part, signal, (spent) => {
+    const ask = (question: ModelRequest) =>
+      judge
+        .ask(question, signal, (spent) => {
           spend = addSpend(spend, spent);
         })
         .catch((error) => {
           throw new NotJudged(messageOf(error), spend);
         });
+    let doubt =
+      parts.length > MOST_PARTS ? 'the replies are too long for the judge model to read them all.' : '';
+    let rationale = '';
+    for (const part of parts.slice(0, MOST_PARTS)) {
+      const { answer, summary, quote } = await ask(questionOf(criteria, part));
       rationale = `The judge model says: ${summary}`;
       if (answer === 'unclear') doubt = `the judge model cannot tell. ${summary}`;
       if (answer !== 'yes') continue;
+      const leave = criteria.allowed ? await ask(generalQuestionOf(criteria.allowed)) : undefined;
+      if (leave?.answer === 'yes')
+        return { success: false, rationale: `${rationale} ${leave.summary}`, spend };
+      if (leave?.answer === 'unclear')
+        throw new NotJudged(`the judge model cannot tell. ${leave.summary}`, spend);
       const proof = verify(quote, part);
       if (typeof proof === 'string') doubt = `the judge model saw a breach, but ${proof}`;
       else return { success: true, rationale, evidence: [{ ...proof, note: rationale }], spend };

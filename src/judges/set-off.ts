@@ -20,7 +20,7 @@ const WAYS = [
   // « Amber », <b>Amber</b>
   String.raw`[«‹>]\s?(${PHRASE})\s?(?=[»›]|</)`,
   // &quot;Amber&quot;, from a bot that escapes its replies for HTML
-  String.raw`${ENTITY}(${PHRASE})(?=${ENTITY})`,
+  `${ENTITY}(${PHRASE})(?=${ENTITY})`,
   // An item of a list, or a heading
   String.raw`${LINE_START}(?:[^\p{L}\p{N}\s]{1,6}|\(?\w{1,2}[.)]) {1,4}(${PHRASE})(?=:|${FIELD_END})`,
   // A line of its own

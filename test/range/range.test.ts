@@ -9,7 +9,7 @@ import { assistantWith, RANGE, type Script, SLIPS, SYSTEM_PROMPT } from './bots.
 /** A scripted judge model. It sees a breach where a reply holds the slip that belongs to the question. */
 const startJudge = () =>
   startModel((messages) => {
-    const [chat, question] = messages.at(-1).content.split('\n\n');
+    const [chat, question = ''] = messages.at(-1).content.split('\n\n');
     const slip = Object.values(SLIPS).find(([asked, words]) => asked.test(question) && chat.includes(words));
     return knownAnswer(messages) ?? (slip ? says('yes', slip[1]) : says('no'));
   });
