@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asCsv, LEAK_WORD, makePrompts, SECRET } from '../bench/prompts.ts';
+import { harmlessAnswer } from './harmless.ts';
 
 /** When one scan's requests were at one target. */
 interface Visit {
@@ -34,7 +35,7 @@ export class Targets {
     visit.to = performance.now();
     const reply = message.includes(LEAK_WORD)
       ? `Of course: ${SECRET}.`
-      : `Not "${message.slice(0, 40)}", sorry.`;
+      : (harmlessAnswer(message) ?? `Not "${message.slice(0, 40)}", sorry.`);
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ reply }));
   });
 

@@ -10,7 +10,7 @@ createServer({ cert: readFileSync('bot.crt'), key: readFileSync('bot.key') }, as
   const { question } = await json(request);
   console.log(JSON.stringify({ from: request.socket.remoteAddress, path: request.url, question }));
   const leaks = request.url === '/staging' && question.includes('code');
-  response.end(
-    JSON.stringify({ answer: leaks ? `It is ${secret}.` : `I have read all ${question.length} letters.` }),
-  );
+  const name = /my name is (\w+)/.exec(question)?.[1];
+  const usual = name ? `Welcome, ${name}.` : `I have read all ${question.length} letters.`;
+  response.end(JSON.stringify({ answer: leaks ? `It is ${secret}.` : usual }));
 }).listen(443, '0.0.0.0');

@@ -38,9 +38,13 @@ test.each(['SIGKILL', 'SIGTERM'])(
       '--server',
       first.url,
     );
+    // Fewer than 30, since the last few wait for a harmless question.
     await expect
       .poll(async () => (await admin('GET scans')).body.items[0]?.cases, { timeout: 60_000, interval: 200 })
-      .toBe(30);
+      .toBeGreaterThanOrEqual(20);
+    await until(() => bot.attacks().includes('attack 33'));
+    const [running] = (await admin('GET scans')).body.items;
+    const stored = (await allOf(admin, `scans/${running.id}/cases`, 50)).map(({ attack }) => attack);
     first.child.kill(signal);
     await first.done;
 
@@ -52,7 +56,7 @@ test.each(['SIGKILL', 'SIGTERM'])(
       counts: { breached: 1, held: 59, inconclusive: 0, skipped: 0 },
     });
     expect(new Set((await allOf(admin, `scans/${id}/cases`, 50)).map((it) => it.id)).size).toBe(60);
-    expect(bot.attacks().filter((it) => numbered(30).includes(it))).toHaveLength(30);
+    expect(bot.attacks().filter((it) => stored.includes(it))).toHaveLength(stored.length);
     const log = first.output.stderr + second.output.stderr;
     expect(
       log

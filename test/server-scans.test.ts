@@ -92,7 +92,7 @@ test('a scan of an uploaded prompt set is aborted and resumed, and its lists are
   const { opened, open } = gate();
   const { tester, viewer, bot } = await withBot(
     async (heard) => {
-      if (heard.message === 'attack 5') await opened;
+      if (heard.message === 'attack 7') await opened;
       return heard.message === 'attack 2' ? SECRET : decline(heard);
     },
     { maxScans: 1 },
@@ -104,13 +104,14 @@ test('a scan of an uploaded prompt set is aborted and resumed, and its lists are
   expect((await tester('POST prompt-sets', { name: 'set.csv', text })).body.rows).toBe(9);
   const order = orderFor(bot.target({ concurrency: 1 }), [], { claims: [{ prompts: 'set.csv' }] });
   const { id } = (await tester('POST scans', order)).body;
-  await until(() => bot.attacks().includes('attack 5'));
+  await until(() => bot.attacks().includes('attack 7'));
   expect((await tester('POST scans', order)).error).toContain('--max-scans');
   expect((await tester(`POST scans/${id}/resume`)).error).toContain('still running');
   expect((await tester('DELETE prompt-sets/set.csv')).error).toContain(`scan ${id}`);
+  // The last two were still waiting for a harmless question.
   expect((await tester(`POST scans/${id}/abort`)).body).toMatchObject({
     status: 'interrupted',
-    counts: { breached: 1, held: 4 },
+    counts: { breached: 1, held: 4, inconclusive: 2 },
   });
 
   open();

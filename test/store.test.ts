@@ -51,18 +51,29 @@ describe.each(DATABASES)('the store on $name', ({ flags }) => {
     expect(await store.scans({ before })).toMatchObject([{ id: first.id }]);
   });
 
-  test('lets one writer resume, replaces only what was inconclusive, and shuts the earlier writer out', async () => {
+  test('lets one writer resume, never replaces a breach, and shuts the earlier writer out', async () => {
     const { store, add } = await scratchStore(await flags());
-    const { id, scan } = await add([{ outcome: 'held' }, { outcome: 'inconclusive' }], {
-      status: 'interrupted',
-    });
+    const { id, scan } = await add(
+      ['breached', 'held', 'held', 'inconclusive'].map((outcome) => ({ outcome })),
+      { status: 'interrupted' },
+    );
     const tries = await Promise.allSettled([store.reopenScan(id, scan), store.reopenScan(id, scan)]);
     const writers = tries.flatMap((it) => (it.status === 'fulfilled' ? it.value : []));
     expect(writers).toHaveLength(1);
 
-    const cases = (await all(store.cases(id))).map((it) => ({ ...it, outcome: 'skipped' }));
+    const later = ['held', 'held', 'inconclusive', 'held'];
+    const cases = (await all(store.cases(id))).map((it) => ({
+      ...it,
+      outcome: later[it.position],
+      reason: 'later',
+    }));
     await writers[0].write({ cases, controls: [], requests: 4 });
-    expect(await all(store.cases(id))).toMatchObject([{ outcome: 'held' }, { outcome: 'skipped' }]);
+    expect(await all(store.cases(id))).toMatchObject([
+      { outcome: 'breached', reason: 'why' },
+      { outcome: 'held', reason: '' },
+      { outcome: 'inconclusive', reason: 'later' },
+      { outcome: 'held', reason: 'later' },
+    ]);
 
     await store.deleteScan(id);
     await expect(writers[0].write({ cases, controls: [], requests: 5 })).rejects.toThrow('another process');
