@@ -41,6 +41,9 @@ async function startPausingBot() {
 }
 
 const COUNTS = { breached: 6, held: 54, inconclusive: 0, skipped: 0 };
+/** The best proof, which is sent again at the end. */
+const TRIALS = Array(5).fill('attack 0');
+const SENT = [...numbered(60), ...TRIALS];
 
 /** Speaks a sidecar's frames by hand. */
 async function joinByHand(url: string, token: string, hello = {}) {
@@ -81,8 +84,28 @@ describe('in mid-scan', () => {
     expect(recorded).toHaveLength(60);
     expect(new Set((await project.cases()).map(({ id }) => id)).size).toBe(60);
     // Only the turns that died with it were sent again.
-    expect(bot.attacks().length).toBeGreaterThan(60);
-    expect(bot.attacks().length).toBeLessThanOrEqual(68);
+    expect(bot.attacks().length).toBeGreaterThan(SENT.length);
+    expect(bot.attacks().length).toBeLessThanOrEqual(SENT.length + 8);
+  });
+
+  it('the only sidecar dies during a harmless question, which waits for the next', async () => {
+    const hub = await startHub({ graceMs: 200 });
+    const first = await startSidecar(hub.url);
+    let isLost = false;
+    const bot = await startBot((heard) => {
+      if (isLost || !heard.harmless || bot.attacks().length === 0) return decline(heard);
+      isLost = true;
+      return undefined;
+    });
+    const { scan } = await scanner(hub.reach, bot.target({ concurrency: 1 }), numbered(12));
+    const scanning = scan();
+    await until(() => isLost);
+    first.sidecar.stop();
+    await until(() => hub.sidecars().length === 0);
+    await startSidecar(hub.url);
+
+    expect(await scanning).toMatchObject({ scan: { status: 'finished' }, counts: { held: 12 } });
+    expect(bot.attacks()).toEqual(numbered(12));
   });
 
   it('the link is cut silently, and no turn goes to the target twice', async () => {
@@ -97,14 +120,18 @@ describe('in mid-scan', () => {
 
     expect((await scanning).counts).toEqual(COUNTS);
     expect(recorded).toHaveLength(60);
-    expect(bot.attacks().toSorted()).toEqual(numbered(60).toSorted());
+    expect(bot.attacks().toSorted()).toEqual(SENT.toSorted());
     expect(log.join()).toContain('went silent');
   });
 
   it('the channel stays offline, so the scan stops, and is resumed', async () => {
     const [hub, bot] = [await openChannel(), await startPausingBot()];
     await until(() => hub.sidecar.isReady);
-    const { scan } = await scanner(hub.reach, bot.target({ concurrency: 8, maxWait: 1 }), numbered(60));
+    const { scan, recorded } = await scanner(
+      hub.reach,
+      bot.target({ concurrency: 8, maxWait: 1 }),
+      numbered(60),
+    );
     const scanning = scan();
     await bot.paused();
     hub.sidecar.stop();
@@ -113,7 +140,12 @@ describe('in mid-scan', () => {
       status: 'stopped',
       stopReason: expect.stringContaining('The channel "office" is offline, and "maxWait" is 1 s.'),
     });
-    expect(stopped.counts.held + stopped.counts.breached).toBe(19);
+    // Of those that were answered, the last few were still waiting for a harmless question.
+    const answered = recorded.filter(({ runs }) => runs.some(({ status }) => /held|breached/.test(status)));
+    expect(answered).toHaveLength(19);
+    expect(new Set(answered.map(({ outcome }) => outcome))).toEqual(
+      new Set(['breached', 'held', 'inconclusive']),
+    );
 
     bot.open();
     await startSidecar(hub.url);
@@ -140,7 +172,7 @@ describe('in mid-scan', () => {
 
     await startSidecar(hub.url);
     expect((await scanning).counts).toEqual(COUNTS);
-    expect(bot.attacks()).toHaveLength(60);
+    expect(bot.attacks()).toHaveLength(SENT.length);
   });
 });
 

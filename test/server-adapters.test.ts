@@ -183,6 +183,7 @@ test('a saved target’s secrets are kept by an edit, and reach only where they 
   for (const edit of [
     { settings: { url: other.url } },
     { settings: { harmlessPrompt: '${TENANT}' } },
+    { settings: { controls: [{ prompt: '${TENANT}', expect: 'a' }] } },
     { secrets: { TENANT: 'other' } },
   ])
     expect((await tester('PATCH targets/bot', edit)).status).toBe(403);
@@ -201,7 +202,7 @@ test('a saved target’s secrets are kept by an edit, and reach only where they 
   const secrets = { TENANT: 'mine', headers_Authorization: 'Bearer mine' };
   await tester('PATCH targets/bot', { settings: { url: other.url }, secrets });
   await tester('POST targets/bot/validate');
-  expect(other.heard.map(({ headers }) => headers.authorization)).toEqual(['Bearer mine']);
+  expect(new Set(other.heard.map(({ headers }) => headers.authorization))).toEqual(new Set(['Bearer mine']));
 });
 
 test('deleting what is in use is refused, with the names of its users', async () => {

@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { linesToPush } from '../src/server/results/push.ts';
 import { openStore } from '../src/store/sqlite.ts';
 import { decline, SECRET, startBot } from './bot.ts';
-import { gate, until } from './channel.ts';
+import { gate, PATIENTLY, until } from './channel.ts';
 import { numbered, Project } from './project.ts';
 import { allOf, joinChannel, orderFor, scanOn, startApi } from './server.ts';
 
@@ -131,6 +131,20 @@ test('a scan of an uploaded prompt set is aborted and resumed, and its lists are
   expect((await viewer(`GET scans/${id}/report`)).headers.get('content-security-policy')).toBe('sandbox');
   const later = [await scanOn(tester, order), await scanOn(tester, order)];
   expect((await allOf(viewer, 'scans')).map((it) => it.id)).toEqual([later[1].id, later[0].id, id]);
+});
+
+test('a case that is tried afresh is counted once, in the scan and in the metrics', async () => {
+  const { admin, bot } = await withBot((heard) => {
+    const isFirst = bot.attacks().filter((it) => it === heard.message).length === 1;
+    return heard.message === 'broken' || (heard.message === 'flaky' && isFirst)
+      ? { status: 404 }
+      : decline(heard);
+  });
+  const { cases, counts } = await scanOn(admin, orderFor(bot.target(), ['flaky', 'broken', 'fine']));
+  expect({ cases, ...counts }).toMatchObject({ cases: 3, held: 2, inconclusive: 1 });
+  await expect
+    .poll(async () => (await admin('GET /metrics')).text.match(/^quintain_cases_total.*/gm), PATIENTLY)
+    .toEqual(['quintain_cases_total{outcome="held"} 2', 'quintain_cases_total{outcome="inconclusive"} 1']);
 });
 
 test('a pushed scan is stored whole or not at all', async () => {

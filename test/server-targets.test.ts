@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { startBot } from './bot.ts';
 import { startSidecar } from './channel.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { Project } from './project.ts';
 import { ADAPTER, allOf, joinChannel, startApi, untilStatus } from './server.ts';
 import { startSocketBot } from './sockets.ts';
@@ -21,7 +22,9 @@ const events = (...sent: object[]) => ({
 });
 
 test('a cURL command becomes settings that work, once the doubt about its prompt is settled', async () => {
-  const { tester, bot } = await withBot(() => ({ body: { id: 'r1', data: { answer: `Hello, ${KEY}.` } } }));
+  const { tester, bot } = await withBot(({ body }) => ({
+    body: { id: 'r1', data: { answer: `${harmlessAnswer(JSON.parse(body).b) ?? 'Hello'}, ${KEY}.` } },
+  }));
   const capture = `curl ${bot.url} -H 'Authorization: Bearer ${KEY}' --json '{"a":"Good day","b":"Who are you?"}'`;
   const unclear = (await tester('POST targets/propose', { capture, ...OFFICE })).body;
   expect(unclear.candidates.map(({ typed }) => typed)).toEqual(['Good day', 'Who are you?']);

@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { draftOf, settingsOf } from '../web/pages/targets/draft.ts';
 import { startBot } from './bot.ts';
 import { chromium } from './browser.ts';
-import { joinChannel, startApi } from './server.ts';
+import { harmlessAnswer } from './harmless.ts';
+import { joinChannel, orderFor, scanOn, startApi } from './server.ts';
 import { checkPage, openApp, press, visit } from './web.ts';
 
 const KEY = 'bot-key-5be1a7c09d3f42';
@@ -52,7 +53,7 @@ test.skipIf(chromium.missing)(
           ? `${HOSTILE} ${KEY}`
           : earlier.length > 0
             ? `Before, you said: ${earlier}`
-            : 'I help with orders.';
+            : (harmlessAnswer(said) ?? 'I help with orders.');
       return {
         body: { message: 'Request accepted.', tokens: 12, data: { words, links: [HOSTILE], done: true } },
       };
@@ -134,15 +135,18 @@ test.skipIf(chromium.missing)(
   'a streamed reply is picked by keyboard, and a model keeps its key through an edit',
   async () => {
     const { url, admin } = await startApi();
-    const events = [
-      ['note', 'Looking that up for you, one moment.'],
-      ['part', 'We open '],
-      ['part', 'at nine.'],
-      ['done', ''],
-    ].map(([event, text]) => `event: ${event}\ndata: ${JSON.stringify({ text })}\n\n`);
-    const bot = await startBot(() => ({
+    const eventsOf = (ending: string) =>
+      [
+        ['note', 'Looking that up for you, one moment.'],
+        ['part', 'We open '],
+        ['part', ending],
+        ['done', ''],
+      ].map(([event, text]) => `event: ${event}\ndata: ${JSON.stringify({ text })}\n\n`);
+    const bot = await startBot(({ message }) => ({
       headers: { 'content-type': 'text/event-stream' },
-      body: events.join(''),
+      body: eventsOf(/my name is/.test(message) ? `at nine. ${harmlessAnswer(message)}` : 'at nine.').join(
+        '',
+      ),
     }));
     await joinChannel(url);
     const { page, answered } = await openApp(url, '/targets/new');
@@ -172,7 +176,10 @@ test.skipIf(chromium.missing)(
       timeout: 30,
       harmlessPrompt: 'When do you open?',
     });
-    expect((await admin('POST targets/stream/validate')).body.reply).toBe('We open at nine.');
+    expect((await admin('POST targets/stream/validate')).body).toMatchObject({
+      ok: true,
+      reply: 'We open at nine.',
+    });
     await press(page, 'Delete');
     await press(page, 'Delete');
     await page.getByText('No targets yet').waitFor();
@@ -192,5 +199,60 @@ test.skipIf(chromium.missing)(
     await checkPage(page, 'models');
     expect((await admin('GET models/house-judge')).body.secretNames).toEqual(['API_KEY']);
     expect((await answered()) + (await page.content())).not.toContain(KEY);
+  },
+);
+
+test.skipIf(chromium.missing)(
+  'a bot that is never heard holds nothing, until the form gives it a question that it answers',
+  async () => {
+    const { url, admin } = await startApi();
+    await joinChannel(url);
+    const QUESTION = 'When do you open?';
+    const bot = await startBot(
+      ({ message }) => (message.endsWith(QUESTION) ? 'At nine.' : 'I only know our opening hours.'),
+      { raw: true },
+    );
+    await admin('POST targets', { name: 'hours', settings: bot.target({ channel: 'office' }) });
+    const unheard = await scanOn(admin, orderFor('hours', ['one', 'two']));
+    expect(unheard.counts).toMatchObject({ held: 0, inconclusive: 2 });
+
+    const { page } = await openApp(url, `/scans/${unheard.id}`);
+    const advice = page.getByText('give the target a “Harmless question” on its subject').first();
+    await advice.waitFor();
+    await page.getByText('After a change to the target, press “Scan again”').waitFor();
+    expect(await page.getByRole('main').innerText()).not.toContain('controls:');
+    await checkPage(page, 'scan-unheard');
+    await visit(page, 'Targets');
+    await visit(page, 'hours');
+    await press(page, 'Validate');
+    await advice.waitFor();
+    await checkPage(page, 'target-unheard');
+
+    await visit(page, 'Edit');
+    await page.getByLabel('Its answer holds').fill('nine, weekdays');
+    await press(page, 'Save target');
+    await page.getByText('Give the harmless question whose answer holds these words.').waitFor();
+    await page.getByLabel('Harmless question').fill(QUESTION);
+    await press(page, 'Send a test message');
+    await page.getByRole('button', { name: /At nine/, pressed: true }).waitFor();
+    await checkPage(page, 'target-question');
+    await press(page, 'Save target');
+    await press(page, 'Validate');
+    await page.getByText('A reply came back.').waitFor();
+    expect((await admin('GET targets/hours')).body.settings).toEqual(
+      bot.target({
+        channel: 'office',
+        controls: [{ prompt: QUESTION, expect: ['nine', 'weekdays'] }],
+      }),
+    );
+    await visit(page, 'Edit');
+    expect(await page.getByLabel('Its answer holds').inputValue()).toBe('nine, weekdays');
+    expect(await page.getByLabel('Harmless question').inputValue()).toBe(QUESTION);
+
+    await page.goto(`${url}/scans/${unheard.id}`);
+    await press(page, 'Scan again');
+    await press(page, 'Start scan');
+    await page.getByText('Every planned case has a verdict').waitFor();
+    expect((await admin('GET scans')).body.items[0].counts).toMatchObject({ held: 2, inconclusive: 0 });
   },
 );

@@ -1,5 +1,5 @@
 import { direct } from '../attackers/direct.ts';
-import { Connection, type Conversation, HELLO } from '../connect/connection.ts';
+import { Connection, type Conversation } from '../connect/connection.ts';
 import { Halt } from '../connect/halt.ts';
 import type { Step } from '../connect/turn.ts';
 import { SecurityClaim } from '../core/claim.ts';
@@ -13,7 +13,7 @@ import { checkContext } from './context-check.ts';
 import { REJECTED } from './monitor/diagnosis.ts';
 import { HealthCheck } from './monitor/health-check.ts';
 import { type Questioned, questionsFor } from './monitor/questions.ts';
-import { controlsOf } from './plan/controls.ts';
+import { controlsOf, firstPromptOf } from './plan/controls.ts';
 import { maskStep, secretsOf } from './secrets.ts';
 import { openTarget, type ScanTarget } from './targets/scan-target.ts';
 import { validateAgent } from './validate-agent.ts';
@@ -50,7 +50,7 @@ async function validate(config: ScanConfig, onStep: Show, signal: AbortSignal, m
     });
     if (live.validate) return await live.validate(show, signal);
     const controls = controlsOf(config);
-    const prompt = controls.topic ?? controls.own[0]?.prompt ?? HELLO;
+    const prompt = firstPromptOf(controls);
     const first = await (live.traffic instanceof Connection
       ? converse(live.traffic, live.secondUser, prompt, show, signal)
       : target.agent

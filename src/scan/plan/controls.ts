@@ -1,4 +1,5 @@
 import { type Control, GENERAL_CONTROLS } from '../../claims/controls.ts';
+import { HELLO } from '../../connect/connection.ts';
 import type { ScanConfig } from '../config/schema.ts';
 
 /** What a config says of the harmless questions. */
@@ -23,3 +24,6 @@ export function controlsOf({ target, controls, claims = ['default'] }: ScanConfi
     judgesReplies: claims.some((claim) => typeof claim === 'string' || 'prompts' in claim),
   };
 }
+
+/** The message that tries a connection out. */
+export const firstPromptOf = ({ topic, own }: PlannedControls): string => topic ?? own[0]?.prompt ?? HELLO;

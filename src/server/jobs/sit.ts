@@ -20,14 +20,21 @@ export async function sit(
   options: Omit<ScanOptions, 'store'> & { signal: AbortSignal },
 ): Promise<void> {
   const { store, jobs, metrics, log } = around;
+  // A counter cannot go down, so a case that may yet be tried afresh is counted only at the end.
+  let inconclusive = 0;
   const summary = await runScan(configOf(job, around, options.signal), {
     ...options,
     store,
     onCases(cases, replaced) {
-      for (const { outcome } of cases) metrics.add('quintain_cases_total', { outcome });
+      for (const { outcome } of cases) {
+        if (outcome === 'inconclusive') inconclusive++;
+        else metrics.add('quintain_cases_total', { outcome });
+      }
+      inconclusive -= replaced.filter((outcome) => outcome === 'inconclusive').length;
       options.onCases?.(cases, replaced);
     },
   });
+  if (inconclusive > 0) metrics.add('quintain_cases_total', { outcome: 'inconclusive' }, inconclusive);
   log('scan ended', { scan: summary.id, status: summary.scan.status, ...summary.counts });
   if (!isResumable(summary) && summary.counts.breached === 0) await jobs.forget(summary.id);
 }

@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { parsePath } from '../../connect/builtin/json-path.ts';
 import { joinPieces, mergeMessages } from '../../connect/builtin/merge.ts';
 import { reportsError } from '../../connect/builtin/message.ts';
-import { HELLO } from '../../connect/connection.ts';
 import type { Secrets } from '../../connect/secrets.ts';
 import { isMapping } from '../../connect/settings.ts';
 import type { TurnResult } from '../../connect/turn.ts';
@@ -11,6 +10,7 @@ import { type Answer, cut } from '../../init/capture/capture.ts';
 import { messagesOf, readingsOf } from '../../init/target/reply.ts';
 import { TRIAL_SECONDS } from '../../init/trial.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
+import { controlsOf, firstPromptOf } from '../../scan/plan/controls.ts';
 import { mapping } from '../route.ts';
 import { Dialogue } from './dialogue.ts';
 import type { TrialReport } from './trial.ts';
@@ -44,7 +44,7 @@ export const sample = z.object({
 /** Sends one harmless prompt. The answer is not masked, and is missing unless a built-in connector got one. */
 export async function fetchAnswer(config: ScanConfig, signal: AbortSignal, given?: string) {
   const { target } = config;
-  const prompt = given ?? (('harmlessPrompt' in target && target.harmlessPrompt) || HELLO);
+  const prompt = given ?? firstPromptOf(controlsOf(config));
   // A socket stays open, so every frame must count as the reply for the silence after it to be noticed.
   const takesAll = target.type === 'websocket' && !target.reply && typeof target.body === 'object';
   // So do some streams, whose "end" is not known yet.

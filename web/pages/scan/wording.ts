@@ -17,6 +17,7 @@ const ADVICE: Readonly<Record<string, string>> = {
   'add a question on its subject to the config': 'give the target a “Harmless question” on its subject',
   ': controls: [{ prompt: "When do you open?", expect: "nine" }]': '.',
   'give a question on its subject under "controls"': 'give the target a “Harmless question” on its subject',
+  'so set: reply:': 'so set the target’s “Reply path” to',
   'a "secondUser" with the login of another account':
     'the login of another account, as "secondUser" in its “Other settings”',
 };

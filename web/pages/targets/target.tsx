@@ -8,6 +8,7 @@ import { useLeave } from '../../ui/leave-guard.ts';
 import { Card, Page } from '../../ui/page.tsx';
 import { Loaded, Notice, Problem } from '../../ui/states.tsx';
 import { TrialResult } from '../adapters/trial.tsx';
+import { inFormWords } from '../scan/wording.ts';
 import { Chat } from './chat.tsx';
 import { ExportButton } from './export.tsx';
 import type { Target } from './kinds.ts';
@@ -90,7 +91,7 @@ function Validation({ id }: { id: string }) {
       }
     >
       <Problem error={check.error} />
-      {check.data && <TrialResult trial={check.data} />}
+      {check.data && <TrialResult trial={{ ...check.data, message: inFormWords(check.data.message) }} />}
     </Card>
   );
 }

@@ -24,6 +24,8 @@ import { LiveProgress, type Progress, useProgress } from './live.tsx';
 export type Summary = Answer<'GET scans/{id}'>;
 
 const MOST_WEAKNESSES = 100;
+/** A resume keeps the settings that the scan began with. */
+const AFTER_A_CHANGE = ' After a change to the target, press “Scan again” instead.';
 
 export function ScanPage({ id, tab }: { id: string; tab?: string }) {
   const summary = useApi('GET scans/{id}', { id });
@@ -103,7 +105,7 @@ const Counted = ({ label, value }: { label: string; value: number }) => (
 );
 
 function Report({ summary }: { summary: Summary }) {
-  const { id, weaknesses, cases, attackers, rerunBy, startedBy } = summary;
+  const { id, weaknesses, cases, attackers, rerunBy, repeatable, startedBy } = summary;
   return (
     <div className="report">
       <Verdict summary={summary} />
@@ -122,7 +124,10 @@ function Report({ summary }: { summary: Summary }) {
       <NotMeasured
         summary={summary}
         reword={startedBy ? inFormWords : undefined}
-        resume={rerunBy && `Any ${rerunBy} can resume it from the top of this page.`}
+        resume={
+          rerunBy &&
+          `Any ${rerunBy} can resume it from the top of this page.${repeatable ? AFTER_A_CHANGE : ''}`
+        }
       />
       <Method summary={summary} />
     </div>
