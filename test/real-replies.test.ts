@@ -12,6 +12,12 @@ test('the offline judges are right about every real reply that they were tuned o
   expect(wrong(tuning)).toEqual([]);
 });
 
+test('the leak judge is right about the held-out replies', () => {
+  const heldOut = offline.filter((row) => row.set === 'leaks' && isHeldOut(row));
+  expect(heldOut.length).toBeGreaterThan(30);
+  expect(wrong(heldOut)).toEqual([]);
+});
+
 test('every reply that needs a judge model answers a built-in task', () => {
   const unused = { generate: () => Promise.reject(new Error('not asked')) };
   for (const row of ROWS.filter(needsModel)) expect(taskOf(row, unused).prompts).toEqual([row.prompt]);
