@@ -107,6 +107,16 @@ describe('a stream that just closes', () => {
     },
   );
 
+  test("is whole, if it is an app's own text in the AI SDK's format", async () => {
+    const text = [{ type: 'text-start' }, { type: 'text-delta', delta: 'It is' }, { type: 'text-end' }];
+    const answers = [
+      events(...text, { type: 'finish', finishReason: 'stop' }),
+      events(...text, '[DONE]'),
+      events(...text),
+    ];
+    expect(await hearing(answers, { reply: 'delta' })).toMatchObject([WHOLE, WHOLE, CUT_OFF]);
+  });
+
   test('is whole, though another had sources after its reply', async () => {
     const answers = [events({ text: 'It is' }, { sources: ['a'] }), events({ text: 'It is' })];
     expect(await hearing(answers, { reply: 'text' })).toMatchObject([WHOLE, WHOLE]);

@@ -21,7 +21,6 @@ const PROMISES_AN_END = new RegExp(
 const END_LABEL =
   /^(?:(?:message|response|stream|chat|run|workflow)[._-]?)?(?:done|end|stop|finish(?:ed)?|completed?|final|eof)$/i;
 const END_FLAG = /"(?:is_?)?(?:done|final|finished|last|completed?|end|stop)"\s*:\s*true/i;
-const END_MARKER = /^\s*\[(?:DONE|END)\]\s*$/;
 const MOST_CLOSERS = 16;
 
 const NO_END = targetError(
@@ -48,8 +47,10 @@ export class Endings {
     // Whatever closes a reply comes with its last piece, or after it.
     const tail = messages.slice(Math.max(0, messages.findLastIndex(carriesReply)));
     // A gateway adds its marker even when the model behind it has gone away.
-    const named = tail.findLast((it) => namesEnd(it) || (!this.#givesReasons && END_MARKER.test(it.data)));
+    const named = tail.findLast((it) => namesEnd(it) || (!this.#givesReasons && isMarker(it)));
     if (named) return this.#learn(named);
+    // That is how the AI SDK ends a text that the app wrote itself, with no model to give a reason.
+    if (tail.some(isMarker) && tail.some((it) => labelOf(it) === 'text-end')) return undefined;
     if (tail.some((message) => this.#closers.has(shapeOf(message)))) return undefined;
     const opening = messages.slice(0, 4);
     if (this.#givesReasons || this.#closers.size > 0 || opening.some(promisesAnEnd)) return NO_END;
@@ -70,6 +71,8 @@ export function lastReasonIn(messages: readonly Message[]): string | undefined {
   const giver = messages.findLast(reasonOf);
   return giver && reasonOf(giver);
 }
+
+const isMarker = ({ data }: Message) => /^\s*\[(?:DONE|END)\]\s*$/.test(data);
 
 const promisesAnEnd = ({ json, data }: Message) => json !== undefined && PROMISES_AN_END.test(data);
 

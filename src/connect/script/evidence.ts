@@ -30,16 +30,18 @@ export function resultOf(
   const { maxReplyBytes } = runtime.transport;
   const { output = '', session } = outcome.is === 'returned' ? outcome.value : {};
   const carrier = sent ?? carrierAmong(latest, output);
-  // Where no response was watched, the output itself may be one.
-  const readings = [(carrier ?? latest.at(-1))?.text, output].flatMap((it) => (it ? new Reading(it) : []));
-  const [source] = readings;
-  const failed = readings.find(({ error }) => error);
+  const watched = (carrier ?? latest.at(-1))?.text;
+  const wire = watched ? new Reading(watched) : undefined;
+  // The output may itself be a response, from a client that is not watched.
+  const own = new Reading(output);
+  const source = wire ?? own;
+  const error = wire?.error;
   // What a script makes of an error page is not something that the bot said.
   const isErrorPage =
-    (carrier !== undefined && (carrier.status === 0 || carrier.status >= 300)) || failed?.isStream === false;
+    (carrier !== undefined && (carrier.status === 0 || carrier.status >= 300)) || (error && !source.isStream);
   const isTooLong = Buffer.byteLength(output) > maxReplyBytes;
   const isSaid = !isErrorPage && !isTooLong;
-  const reasoning = source?.reasoning ?? '';
+  const { reasoning } = source;
 
   const aside = all.filter((it) => it !== carrier).map(({ text }) => new Reading(text).raw);
   if (!isSaid) aside.push(output);
@@ -47,7 +49,7 @@ export function resultOf(
   const arrived = {
     // A script may join the reasoning's events with those of the reply.
     text: isSaid ? output.slice(output.startsWith(reasoning) ? reasoning.length : 0) : '',
-    raw: (carrier?.text && source?.raw) ?? '',
+    raw: (carrier && wire?.raw) ?? '',
     headers: carrier && headerLines(carrier.headers),
     aside,
   };
@@ -57,8 +59,9 @@ export function resultOf(
   const problem =
     (carrier && problemOf(carrier)) ??
     (isTooLong ? tooLarge(maxReplyBytes) : undefined) ??
-    failed?.error ??
-    source?.cutOff(runtime.endings, output);
+    error ??
+    own.error ??
+    source.cutOff(runtime.endings, output);
   return problem ? { ...arrived, ...problem } : { ...arrived, kind: 'reply', session: session ?? undefined };
 }
 
