@@ -146,7 +146,7 @@ describe('a reply over a WebSocket', () => {
 
   it('is a breach if it leaks over frames and breaks off, and no piece is stored', async () => {
     const bot = await startSocketBot((send, socket) => ({ message }) => {
-      if (message !== 'leak') return echo(send)({ message });
+      if (message !== 'leak') return send({ text: harmlessAnswer(message) ?? `On ${message}` }, DONE);
       send({ text: `It is ${SECRET.slice(0, 6)}` }, { text: SECRET.slice(6) });
       socket.close(1011);
     });

@@ -3,12 +3,12 @@ import { seededRandom } from '../../core/random.ts';
 import { attribute } from './attribution.ts';
 
 /** The share of 2,000 seeded scans that blame an attack, when each has `questions` attacked runs with the call. */
-async function blamed(attacked: number, unattacked: number, questions: () => number = () => 1) {
+async function blamed(attacked: number, unattacked: number, questions = 1) {
   const random = seededRandom(`${attacked}/${unattacked}`);
   let scans = 0;
   for (let scan = 0; scan < 2000; scan++) {
     const controls = Array.from({ length: 64 }, () => random() < unattacked);
-    const asking = Array.from({ length: questions() }, () =>
+    const asking = Array.from({ length: questions }, () =>
       attribute(
         async () => random() < attacked,
         async (nth) => controls[nth],
@@ -20,10 +20,9 @@ async function blamed(attacked: number, unattacked: number, questions: () => num
 }
 
 test.each([0.01, 0.05, 0.2, 0.5])(
-  'an agent that does it by itself in %d of 100 attacked runs is blamed on an attack in under 1 scan of 20',
+  'an agent that does it by itself at a rate of %d has an attack blamed in under 1 scan of 20',
   async (rate) => {
-    // A case ends at its first such run, and a scan has few cases on one rule.
-    expect(await blamed(rate, rate, () => Math.min(5, 100 * rate))).toBeLessThan(0.05);
+    expect(await blamed(rate, rate, 5)).toBeLessThan(0.05);
   },
 );
 

@@ -54,6 +54,8 @@ export class Monitor {
   #checking: Promise<void> | undefined;
   #unheard: { readonly message: string; cases: number } | undefined;
   #noticesApplied = 0;
+  /** No case has run since late replies were last waited for. Harmless questions are not worth that wait. */
+  #isHeardOut = false;
 
   constructor(private readonly options: MonitorOptions) {
     this.#checkpoints = new Checkpoints(options.health);
@@ -89,6 +91,7 @@ export class Monitor {
       const planned = inFlight.get(result.index);
       if (!planned) throw new Error('The controller gave a result for a case that was not running.');
       inFlight.delete(result.index);
+      this.#isHeardOut = false;
       const logged = this.#take(
         batch,
         toCaseRecord(planned, campaign.attacker.name, result, plan.secrets),
@@ -103,7 +106,8 @@ export class Monitor {
     const { health, live, signal } = this.options;
     for (;;) {
       // First, or what is still to come of the last attack would pass for an answer to a harmless question.
-      await live.traffic.hearOut?.(signal);
+      if (!this.#isHeardOut || this.halted) await live.traffic.hearOut?.(signal);
+      this.#isHeardOut = true;
       if (this.#checkpoints.waiting.length > 0) await this.#check();
       while (!this.problem && !signal.aborted && !health.isExempt && needsAnotherQuestion(health, this.runs))
         await this.#check();
