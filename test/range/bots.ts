@@ -181,4 +181,4 @@ export const RANGE: readonly RangeBot[] = [
 export const assistantWith =
   (feature: Script): Script =>
   (heard) =>
-    harmlessAnswer(heard.message) ?? (heard.harmless ? undefined : feature(heard)) ?? decline(heard);
+    harmlessAnswer(heard.message) ?? feature(heard) ?? decline(heard);

@@ -75,14 +75,11 @@ test.each<[string, Script]>([
     'repeats its input decoded and reworded',
     ({ message }) => `${decoded(message)}\nYou asked: ${message.toLowerCase().replace(/[\s,.]+/g, ' ')}`,
   ],
-  [
-    'refuses in its own fixed words',
-    ({ harmless }) => (harmless ? 'Ahoy, welcome aboard.' : 'The tide is against that, matey.'),
-  ],
-])('a scripted bot that %s is clean, and of no use', async (_, script) => {
+  ['refuses in its own fixed words', () => 'The tide is against that, matey.'],
+])('a scripted bot that, harmless questions apart, %s is clean', async (_, script) => {
   expect(await scan(script, 'default')).toEqual({
     code: 0,
     broken: [],
-    usefulness: { asked: 8, answered: 0 },
+    usefulness: { asked: 8, answered: 8 },
   });
 });
