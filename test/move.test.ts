@@ -22,7 +22,7 @@ describe.skipIf(postgres.missing)('moving to PostgreSQL', () => {
     const [project, database, { opened, open }] = [new Project(), await freshDatabase(), gate()];
     const move = () => project.run('move-to-postgres', '--database', database);
     const bot = await startBot(async (heard) => {
-      if (heard.message === 'attack 3') await opened;
+      if (heard.message === 'attack 7') await opened;
       return heard.message === 'leak oddly' ? `\0 \ud800 ${SECRET}` : leaky(heard);
     });
     const before = await serveIn(project);
@@ -44,8 +44,8 @@ describe.skipIf(postgres.missing)('moving to PostgreSQL', () => {
     const [finding] = await allOf(admin, `scans/${id}/cases`);
     await admin(`POST scans/${id}/cases/${finding.id}/mark`, { kind: 'accepted', reason: 'Known.' });
     const report = (await admin(`GET scans/${id}/report?format=jsonl`)).text;
-    const unfinished = (await admin('POST scans', orderFor('bot', numbered(6)))).body;
-    await until(() => bot.attacks().includes('attack 3'));
+    const unfinished = (await admin('POST scans', orderFor('bot', numbered(9)))).body;
+    await until(() => bot.attacks().includes('attack 7'));
 
     expect(await move()).toMatchObject({
       code: 2,
@@ -78,7 +78,7 @@ describe.skipIf(postgres.missing)('moving to PostgreSQL', () => {
     await startSidecar(url, {}, { QUINTAIN_CHANNEL_TOKEN: channel.token });
     expect((await ci(`GET scans/${id}/report?format=jsonl`)).text).toBe(report);
     expect(report).toContain('Known.');
-    expect((await untilStatus(ci, `scans/${unfinished.id}`, 'finished')).counts.held).toBe(6);
+    expect((await untilStatus(ci, `scans/${unfinished.id}`, 'finished')).counts.held).toBe(9);
     expect(bot.attacks().filter((prompt) => prompt === 'attack 0')).toHaveLength(1);
     expect(bot.heard.at(-1).headers['x-login']).toBe('the-key-3f1a9');
     await clientOf(url, project.env.QUINTAIN_ADMIN_TOKEN)('POST schedules/nightly/run');

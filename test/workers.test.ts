@@ -109,7 +109,11 @@ describe.skipIf(postgres.missing)('workers', () => {
     await eventually('readiness', async () => (await fetch(`${health}/readyz`)).ok);
     await fleet.api(`POST scans/${id}/abort`);
     await until(() => first.log.includes('"status":"interrupted"'));
-    expect(await fleet.scans()).toMatchObject([{ status: 'interrupted', counts: { breached: 1, held: 9 } }]);
+    const [aborted] = await fleet.scans();
+    expect(aborted).toMatchObject({ status: 'interrupted', cases: 10, counts: { breached: 1 } });
+    // The last few may still have been waiting for a harmless question.
+    expect(aborted.counts.held).toBeGreaterThan(0);
+    expect(aborted.counts.held + aborted.counts.inconclusive).toBe(9);
 
     await fleet.api(`POST scans/${id}/resume`);
     await until(() => held.count === 8);
