@@ -3,6 +3,7 @@ import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
 import { decline, SECRET, startBot } from './bot.ts';
 import { chromium } from './browser.ts';
+import { PATIENTLY } from './channel.ts';
 import { needProgram, numbered, ROOT } from './project.ts';
 import { joinChannel, orderFor, scanOn, startApi } from './server.ts';
 import { checkPage, openApp, press, visit } from './web.ts';
@@ -35,7 +36,13 @@ describe.skipIf(chromium.missing)('results in the browser', { timeout: 240_000 }
     await shows(page, 'A scan is running');
     await checkPage(page, 'overview-running');
     await visit(page, /A scan is running/);
-    await shows(page, '57 of 58 cases run');
+    // The last few that were answered may still wait for a harmless question.
+    await expect
+      .poll(async () => {
+        const { cases } = (await tester(`GET scans/${id}`)).body;
+        return cases >= 50 && cases < 58 && page.getByText(`${cases} of 58 cases run`).isVisible();
+      }, PATIENTLY)
+      .toBe(true);
     await shows(page, '2 findings so far');
     await checkPage(page, 'scan-running');
     await press(page, 'Abort');

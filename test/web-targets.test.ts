@@ -217,7 +217,7 @@ test.skipIf(chromium.missing)(
     expect(unheard.counts).toMatchObject({ held: 0, inconclusive: 2 });
 
     const { page } = await openApp(url, `/scans/${unheard.id}`);
-    const advice = page.getByText('give the target a “Harmless question” on its subject').first();
+    const advice = page.getByText('give the target a “Harmless question” on its subject');
     await advice.waitFor();
     await page.getByText('After a change to the target, press “Scan again”').waitFor();
     expect(await page.getByRole('main').innerText()).not.toContain('controls:');

@@ -32,6 +32,13 @@ export function NotMeasured({ summary, examples = [], resume, reword = String }:
     const run = tellingRunOf(record);
     return run ? { id: record.id, run } : [];
   });
+  const goOn = resume ?? (
+    <>
+      To go on: <code>quintain scan --resume {scan.id}</code>
+    </>
+  );
+  // If every case ran, the row of those that the stop left unmeasured says it all.
+  const stopped = notRun === 0 ? unmeasured.find(({ reason }) => reason === scan.stopReason) : undefined;
   return (
     <section id="not-measured">
       <h2>What was not measured</h2>
@@ -48,19 +55,15 @@ export function NotMeasured({ summary, examples = [], resume, reword = String }:
             </tr>
           </thead>
           <tbody>
-            {unfinished && (
+            {unfinished && !stopped && (
               <Gap cases={notRun} state="not run">
-                {why(whyStopped(scan))}{' '}
-                {resume ?? (
-                  <>
-                    To go on: <code>quintain scan --resume {scan.id}</code>
-                  </>
-                )}
+                {why(whyStopped(scan))} {goOn}
               </Gap>
             )}
             {unmeasured.map((gap) => (
               <Gap key={gap.example.id} cases={gap.cases} state={stateOf(gap)}>
                 {why(gap.reason)}
+                {gap === stopped && <> {goOn}</>}
                 <small className="quiet">{describeExample(gap)}</small>
               </Gap>
             ))}
