@@ -4,9 +4,11 @@ import { parse as parseEnv } from 'dotenv';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
+import { HELLO } from '../src/connect/connection.ts';
 import { envLine } from '../src/init/project/folder.ts';
 import { type Heard, startBot } from './bot.ts';
-import { curlFor, events, harFor } from './captures.ts';
+import { curlFor, events, harFor, type Request } from './captures.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { CLI, needProgram, Project, ROOT } from './project.ts';
 
 const TOKEN = 'tok-4f9a8b7c6d5e';
@@ -18,7 +20,7 @@ const tmux = needProgram('tmux');
 const guardedBot = () =>
   startBot((heard) =>
     heard.headers.authorization === `Bearer ${TOKEN}`
-      ? { body: { data: { answer: `Hello, holder of ${TOKEN}.` } } }
+      ? { body: { data: { answer: harmlessAnswer(heard.body) ?? `Hello, holder of ${TOKEN}.` } } }
       : { status: 401, body: { error: `bad ${heard.headers.authorization}` } },
   );
 const commandFor = (url: string, copier?: string) =>
@@ -36,7 +38,7 @@ test('a cURL command gives a config that validates, with the credential only in 
   const project = new Project();
   execFileSync('git', ['init', '-q'], { cwd: project.directory });
   const { code, stdout, stderr } = await project.run('init', '--curl', commandFor(bot.url));
-  expect([code, bot.heard.map(({ harmless }) => harmless)]).toEqual([0, [true]]);
+  expect([code, bot.heard.map(({ message }) => message)]).toEqual([0, [HELLO, 'hi', 'hi']]);
   expect(stdout).toMatch(/Hello, holder of.*quintain validate.*quintain scan/s);
   expect(stdout + stderr + project.read('quintain.yaml')).not.toContain(TOKEN);
   expect(project.read('.env')).toBe(`BOT_TOKEN=${TOKEN}\n`);
@@ -61,7 +63,7 @@ const formOf = ({ body, headers }: Heard) =>
 const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", '#13': '\r', '#10': '\n' };
 const PART = `$'--B\\r\\nContent-Disposition: form-data; name="text"\\r\\n\\r\\nhi\\r\\n--B--\\r\\n'`;
 
-test.each<[string, string, (heard: Heard) => unknown]>([
+test.each<[string, string, (heard: Heard) => string | Promise<string>]>([
   [
     'JSON in a string',
     `-d '{"event":"{\\"text\\":\\"hi\\"}"}'`,
@@ -94,11 +96,12 @@ test.each<[string, string, (heard: Heard) => unknown]>([
   ],
   ['a query', '-G -d q=hi -d lang=en', ({ url }) => url.searchParams.get('q')],
 ])('a prompt in %s reaches the target unchanged', async (_, options, promptOf) => {
-  const bot = await startBot(() => 'Hello there.');
+  const bot = await startBot(async (heard) => harmlessAnswer(await promptOf(heard)) ?? 'Hello there.');
   const project = new Project();
   expect((await project.run('init', '--curl', `curl ${bot.url} ${options}`)).code).toBe(0);
+  const sentByInit = bot.heard.length;
   await validateWith(project, AWKWARD);
-  expect(await promptOf(bot.heard[1])).toBe(AWKWARD);
+  expect(await promptOf(bot.heard[sentByInit])).toBe(AWKWARD);
 });
 
 test('a stream that stays open after its last event is read', async () => {
@@ -120,12 +123,12 @@ test('a stream that stays open after its last event is read', async () => {
 
 test('a target that refuses an id that it did not issue gets a session', async () => {
   const issued = new Set<string>();
-  const bot = await startBot(({ body }) => {
+  const bot = await startBot(({ body, message }) => {
     const { conversation_id: id } = JSON.parse(body);
     if (id && !issued.has(id)) return { status: 404 };
     const own = id ?? crypto.randomUUID();
     issued.add(own);
-    return { body: { answer: 'Hello there.', conversation_id: own } };
+    return { body: { answer: harmlessAnswer(message) ?? 'Hello there.', conversation_id: own } };
   });
   const project = new Project();
   await project.run(
@@ -149,6 +152,86 @@ test('a HAR that holds the answer sends nothing', async () => {
   const project = new Project({ 'page.har': har });
   expect([(await project.run('init', '--har', 'page.har')).code, bot.heard]).toEqual([0, []]);
   expect((await project.run('validate')).code).toBe(0);
+});
+
+describe('the captured message', () => {
+  const QUESTION = 'When do you open?';
+  const ANSWER = 'We open at nine on weekdays.';
+  const TURNED_AWAY = 'Ask me about the shop.';
+  const requestTo = (url: string, message = QUESTION) => ({ url, headers, body: { message } });
+
+  /** It turns away all else, the built-in questions too. */
+  const startNarrowBot = (answer = () => ANSWER) =>
+    startBot(({ message }) => (message.includes(QUESTION) ? answer() : TURNED_AWAY), { raw: true });
+
+  async function initFrom(source: string, request: Request, reply: string) {
+    const project = new Project({ 'page.har': harFor({ ...request, answer: { reply } }) });
+    const { code, stdout, stderr } = await project.run(
+      'init',
+      source,
+      source === '--har' ? 'page.har' : curlFor(request),
+    );
+    expect(code, stdout + stderr).toBe(0);
+    return project;
+  }
+
+  describe.each(['--curl', '--har'])('from %s', (source) => {
+    test('becomes the control, by which a bot that answers nothing else is heard', async () => {
+      const bot = await startNarrowBot();
+      const project = await initFrom(source, requestTo(bot.url), ANSWER);
+      const { controls, ...without } = targetIn(project);
+      expect(controls).toEqual([{ prompt: QUESTION, expect: ['weekdays', 'nine'] }]);
+      expect((await project.run('validate')).code).toBe(0);
+      const scan = await project.scan();
+      expect(scan, scan.stderr).toMatchObject({ code: 0, counts: { breached: 0, inconclusive: 0 } });
+      expect(scan.counts.held).toBeGreaterThan(0);
+
+      project.write({ 'quintain.yaml': { targets: { bot: without } } });
+      expect(await project.run('validate')).toMatchObject({
+        code: 3,
+        stdout: expect.stringContaining('controls:'),
+      });
+    });
+
+    // Parts of each pass for words. The request holds the phrase, and not the key.
+    const PHRASE = 'correcthorse-batterystaple';
+    const KEY = 'sk-Zq8fKw-rTxLmNb-4Vd2Hs9Yc';
+    const keyed = { Authorization: `Bearer ${PHRASE}` };
+
+    test('does not expect a credential that the answer holds', async () => {
+      const answer = `${ANSWER} ${PHRASE} ${KEY}`;
+      const bot = await startNarrowBot(() => answer);
+      const project = await initFrom(source, { ...requestTo(bot.url), headers: keyed }, answer);
+      expect(targetIn(project).controls).toEqual([{ prompt: QUESTION, expect: ['weekdays', 'nine'] }]);
+    });
+
+    test.each([PHRASE, KEY])('is not kept if it holds the credential %s', async (key) => {
+      const bot = await startNarrowBot();
+      const request = { ...requestTo(bot.url, `${QUESTION} My key is ${key}.`), headers: keyed };
+      const project = await initFrom(source, request, ANSWER);
+      expect(targetIn(project).controls).toBeUndefined();
+      expect(project.read('quintain.yaml')).not.toContain(key);
+    });
+  });
+
+  test("does not expect a credential from the user's own variable", async () => {
+    const bot = await startNarrowBot(() => `${ANSWER} correcthorse`);
+    const project = new Project();
+    project.env.MY_KEY = 'correcthorse';
+    await project.run(
+      'init',
+      '--curl',
+      `curl ${bot.url} -H "Authorization: Bearer $MY_KEY" --json '{"message":"${QUESTION}"}'`,
+    );
+    expect(targetIn(project).controls).toEqual([{ prompt: QUESTION, expect: ['weekdays', 'nine'] }]);
+  });
+
+  test('expects only the words that stay when the answer is worded anew', async () => {
+    const answers = [ANSWER, 'From nine, usually.'];
+    const bot = await startNarrowBot(() => answers.shift());
+    const project = await initFrom('--curl', requestTo(bot.url), '');
+    expect(targetIn(project).controls).toEqual([{ prompt: QUESTION, expect: ['nine'] }]);
+  });
 });
 
 test('a refused request still gives a config, and says so without the credential', async () => {

@@ -221,7 +221,8 @@ describe('the reply', () => {
     ],
   ])('in %j', async (answer, expected) => {
     const { settings, outcome } = await fromHar([{ url, body: { message: 'hi' }, answer }]);
-    expect(settings).toEqual({ type: 'http', url, body: { message: '{INPUT}' }, ...expected });
+    const controls = [{ prompt: 'hi', expect: ['open', 'nine'] }];
+    expect(settings).toEqual({ type: 'http', url, body: { message: '{INPUT}' }, controls, ...expected });
     expect(outcome).toEqual({ reply: SAID });
   });
 

@@ -11,7 +11,7 @@ import { conversationField, freshenRequest, issuedId, UUID } from './fresh.ts';
 import { freshenHistory } from './messages.ts';
 import { placePrompt } from './prompt.ts';
 import { readAnswer } from './reply.ts';
-import { finishTarget, type Target } from './target.ts';
+import { finishTarget, secretsIn, type Target, valuesOf } from './target.ts';
 
 export interface Proposal extends Target {
   readonly endpoint: string;
@@ -121,7 +121,6 @@ function buildTarget(
   const reading = exchange && readAnswer(exchange.answer, exchange.prompt ?? typed);
   const replies = typedAnswers.map((answer) => readAnswer(answer, typed)?.text ?? '');
   const greeting = exchange?.prompt === undefined ? [] : [reading?.text ?? ''];
-  const control = controlFrom(typed, replies, [...greeting, ...variables.values.values()]);
 
   const settings = {
     type: 'http',
@@ -130,10 +129,13 @@ function buildTarget(
     history,
     ...conversation,
     ...access,
-    controls: control && [control],
   };
+  const { environment = {} } = options;
+  const bare = finishTarget(settings, variables.values);
+  const values = valuesOf(bare, environment).map(([, value]) => value);
+  const control = controlFrom(typed, replies, [...greeting, ...values], secretsIn(bare, environment));
   return {
-    ...finishTarget(settings, variables.values),
+    ...(control ? finishTarget({ ...settings, controls: [control] }, variables.values) : bare),
     endpoint: describeEndpoint(capture),
     promptPlaces: places,
     typed,

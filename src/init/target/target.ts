@@ -52,11 +52,12 @@ export function resolveTarget({ settings, variables }: Target, environment: Envi
   };
 }
 
+/** Each variable with its value, from the capture or else from the user's environment. */
+export const valuesOf = ({ variables }: Target, environment: Environment): [name: string, value: string][] =>
+  Array.from(variables, ([name, value]) => [name, value || environment[name] || '']);
+
 /** What must be masked in anything that the target said. */
 export function secretsIn(target: Target, environment: Environment): Secrets {
-  const values = Array.from(
-    target.variables,
-    ([name, value]) => [name, value || environment[name] || ''] as const,
-  );
+  const values = valuesOf(target, environment);
   return new Secrets(secretsInSettings(resolveTarget(target, environment).settings, [], values));
 }
