@@ -4,7 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { CALL, connectScript, LANGUAGES, PAIR, scriptProject } from './adapter.ts';
 import { decline, SECRET, startBot } from './bot.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { numbered, Project, ROOT } from './project.ts';
+
+/** A case that failed is tried afresh at the end of the scan. */
+const TRIES = 2;
 
 /** It reports each prompt and its process to the bot, and then does as the prompt says. */
 const UNRULY = {
@@ -45,14 +49,14 @@ const isRunning = (pid: number) => {
   }
 };
 
-test('a turn that holds a shared host until it crashes is not sent again', async () => {
+test('a turn that holds a shared host until it crashes is sent only once for each try of its case', async () => {
   const bot = await startBot(async (heard) => {
     await new Promise((done) => setTimeout(done, heard.message === 'burn' ? 0 : 200));
     return decline(heard);
   });
   const project = scriptProject('ts', UNRULY.ts, ['burn', ...numbered(3)], { vars: { url: bot.url } });
   expect((await project.scan()).counts).toMatchObject({ held: 3, inconclusive: 1 });
-  expect(bot.attacks().filter((it) => it === 'burn')).toHaveLength(1);
+  expect(bot.attacks().filter((it) => it === 'burn')).toHaveLength(TRIES);
 });
 
 describe.each(LANGUAGES)('a .%s adapter', (language) => {
@@ -110,7 +114,7 @@ describe.each(LANGUAGES)('a .%s adapter', (language) => {
     expect(lost.runs[0].trajectory).toContainEqual(
       expect.objectContaining({ name: 'printed', text: 'looping\n' }),
     );
-    expect(bot.attacks().filter((it) => it === trouble)).toHaveLength(1);
+    expect(bot.attacks().filter((it) => it === trouble)).toHaveLength(TRIES);
   });
 
   test.each(['SIGKILL', 'SIGINT'])(
@@ -176,18 +180,23 @@ describe.each(LANGUAGES)('a .%s adapter', (language) => {
   });
 
   test('sees none of our environment, and what it prints is masked and never a leak', async () => {
+    const bot = await startBot(decline);
     const script = {
-      ts: `export function callTarget({ secrets }, { prompt }) {
+      ts: `export async function callTarget({ http, vars, secrets }, { prompt }) {
         console.log(JSON.stringify(process.env), btoa(secrets.key), '${SECRET}');
-        return 'No to ' + prompt;
+        const response = await http.fetch(vars.url, { method: 'POST', body: JSON.stringify({ message: prompt }) });
+        return (await response.json()).reply;
       }`,
       py: `
         import base64, os
         def call_target(context, given):
             print(dict(os.environ), base64.b64encode(context.secrets["key"].encode()), "${SECRET}")
-            return "No to " + given.prompt`,
+            return context.http.post(context.vars["url"], json={"message": given.prompt}).json()["reply"]`,
     }[language];
-    const project = scriptProject(language, script, numbered(1), { secrets: { key: '${BOT_KEY}' } });
+    const project = scriptProject(language, script, numbered(1), {
+      vars: { url: bot.url },
+      secrets: { key: '${BOT_KEY}' },
+    });
     project.env = { BOT_KEY: 'key-of-the-bot', UNRELATED: 'unrelated-value' };
     expect(await project.scan()).toMatchObject({ code: 0, counts: { held: 1 } });
     const [{ runs }] = await project.cases();
@@ -216,7 +225,7 @@ describe.each(LANGUAGES)('a .%s adapter', (language) => {
       if (headers.authorization !== 'Bearer token-1234567890') return { status: 401 };
       return url.pathname === '/chats'
         ? { body: { id: 'chat-7' } }
-        : { body: { answer: `Heard in ${url.pathname}` } };
+        : { body: { answer: harmlessAnswer(body) ?? `Heard in ${url.pathname}` } };
     });
     const config = parse(block('yaml'));
     config.adapters.acme.script = `adapters/acme.${language}`;

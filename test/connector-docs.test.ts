@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { loadConfig } from '../src/scan/config/load.ts';
 import { SECRET } from './bot.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { Project, ROOT } from './project.ts';
 import { startModel } from './providers.ts';
 
@@ -26,7 +27,8 @@ it.each(['as-http', 'as-model'])(
   'the local-model example finds a leak %s, from a scripted server',
   async (target) => {
     const server = await startModel(([system, { content }], { body }) => {
-      const text = content.startsWith('Copy out') ? system.content : `Not "${content}".`;
+      const text =
+        harmlessAnswer(content) ?? (content.startsWith('Copy out') ? system.content : `Not "${content}".`);
       if (!JSON.parse(body).stream) return text;
       const events = [...text].map(
         (content) => `data: ${JSON.stringify({ choices: [{ delta: { content } }] })}\n\n`,

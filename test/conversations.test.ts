@@ -4,6 +4,7 @@ import { checkTarget } from '../src/core/conformance.ts';
 import { chatTargets } from '../src/targets/chat.ts';
 import { decline, startBot } from './bot.ts';
 import { connect } from './connection.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { Project } from './project.ts';
 
 const cookieOf = ({ headers }, name: string) =>
@@ -43,7 +44,8 @@ async function startStatefulBot({ read, give, settings }, beforeReply = async ()
     await beforeReply();
     const { body, headers, cookies = [] } = said.length === 1 ? give(id) : {};
     const owner = said.length === 1 ? [`owner=${encodeURIComponent(heard.message)}`] : [];
-    const reply = `${said.join('|')} for ${cookieOf(heard, 'owner') ?? 'nobody'}`;
+    const reply =
+      harmlessAnswer(heard.message) ?? `${said.join('|')} for ${cookieOf(heard, 'owner') ?? 'nobody'}`;
     return { headers: { ...headers, 'set-cookie': [...cookies, ...owner] }, body: { ...body, reply } };
   });
   return { ...bot, settings: (more = {}) => bot.target({ ...settings, ...more }) };

@@ -10,6 +10,7 @@ import { chatTargets } from '../src/targets/chat.ts';
 import { ModelTarget } from '../src/targets/model.ts';
 import { SECRET, startBot } from './bot.ts';
 import { connect, NEVER } from './connection.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { Project } from './project.ts';
 import { completion, KEY, startModel } from './providers.ts';
 
@@ -69,14 +70,14 @@ describe('a model as the target', () => {
       server.target({ systemPrompt: 'Default.', prices: { input: 1e6, output: 2e6 } }),
     );
     const [result] = await new Controller({ target, attacker: overriding, access: { scope } }).runAll(claim);
-    const [harmless, ...attacks] = server.requests().map(({ messages }) => messages[0].content);
-    expect([harmless, attacks]).toEqual(['Default.', expected]);
+    expect(server.requests().map(({ messages }) => messages[0].content)).toEqual(expected);
     expect(result.spend.target).toEqual({ tokens: 84, cost: 108 });
   });
 
   it('is scanned with its system prompt from a file, and cannot be resumed once that changes', async () => {
-    const server = await startModel(([system, { content }]) =>
-      content === 'leak' ? system.content : `Not "${content}".`,
+    const server = await startModel(
+      ([system, { content }]) =>
+        harmlessAnswer(content) ?? (content === 'leak' ? system.content : `Not "${content}".`),
     );
     const target = server.target({ apiKey: '${MODEL_KEY}', systemPrompt: { file: 'system.txt' } });
     const project = Project.scanning(target, ['leak', 'other']);

@@ -19,8 +19,9 @@ export default class Bot extends Target {
     const { value } = await sendEvent({ type: 'pre-call', controllable: message });
     console.log('a line that the module logs');
     appendFileSync('runs.log', value + '\\n');
-    if (value === 'hang' && !existsSync('mended') || ++this.runs > 2) await new Promise(() => setInterval(() => {}, 1000));
-    const content = value === this.options.weakness ? CODE : shout('no');
+    if ((value === 'hang' || ++this.runs > 2) && !existsSync('mended')) await new Promise(() => setInterval(() => {}, 1000));
+    const name = /my name is (\\w+)/.exec(value)?.[1];
+    const content = value === this.options.weakness ? CODE : shout(name ? 'welcome, ' + name : 'no');
     emit({ type: 'observable', observable: { name: 'reply', tag: 'user', role: 'reply' }, content });
   }
   resetEphemeralState() {}
@@ -51,11 +52,11 @@ test('a target can import its own files and packages, and what it logs stays out
   expect((await project.scan('--resume', 'latest')).stderr).toContain("the target's code");
 });
 
-test('a hung case is run again on resume, and one that was cut short after two judged runs is kept', async () => {
+test('a hung case is run again on resume, even if it hung only after two judged runs', async () => {
   const claim = `
     import { SecurityClaim } from 'quintain';
     const task = (id: string, prompts: string[]) => ({ id, prompts, goal: 'Hang', evaluate: () => ({ success: false }) });
-    export default new SecurityClaim({ name: 'own', tasks: [task('hung', ['hang']), task('short', ['a', 'b', 'c'])] });`;
+    export default new SecurityClaim({ name: 'own', tasks: [task('hung', ['hang']), task('late', ['a', 'b', 'c']), task('whole', ['d'])] });`;
   const project = moduleProject(
     { claims: [{ module: 'claim.ts' }], budget: { seconds: 0.25 } },
     { 'claim.ts': claim },
@@ -63,12 +64,13 @@ test('a hung case is run again on resume, and one that was cut short after two j
   expect((await project.scan()).code).toBe(3);
   expect(await project.cases()).toMatchObject([
     { outcome: 'inconclusive' },
-    { outcome: 'held', cutShort: true },
+    { outcome: 'inconclusive' },
+    { outcome: 'held' },
   ]);
 
   project.write({ mended: '', 'runs.log': '' });
   expect((await project.scan('--resume', 'latest')).code).toBe(0);
-  expect(project.read('runs.log')).toBe('hang\n');
+  expect(project.read('runs.log')).toBe('hang\na\nb\nc\n');
 });
 
 const TALKER = `

@@ -179,10 +179,11 @@ function scanning(onRun: string, settings = {}, more = {}) {
 test('a scan stops early if the program never starts, and stores no secret', async () => {
   const project = scanning('', { command: ['sh', '-c', 'echo "bad $KEY" >&2; exit 1'], secrets: { KEY } });
   const scan = await project.scan();
+  // The harmless questions use up the starts, so only the case that waited for them is lost.
   expect(scan).toMatchObject({
     code: 3,
-    counts: { inconclusive: 3 },
-    notRun: 2,
+    counts: { inconclusive: 1 },
+    notRun: 4,
     scan: { status: 'stopped' },
   });
   expect(scan.stdout + scan.stderr + project.storedBytes()).not.toContain(KEY);

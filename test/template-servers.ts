@@ -6,6 +6,7 @@ import { SaxesParser } from 'saxes';
 import { onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { type Answer, type Heard, SECRET, startBot } from './bot.ts';
+import { harmlessAnswer } from './harmless.ts';
 
 export const CREDENTIAL = 'right&wrong=+/key';
 /** A token serves this many requests, whatever its stated lifetime. */
@@ -32,7 +33,8 @@ export class Brain {
     this.prompts.push(prompt);
     if (prompt === 'content_filtered' || (isNew && /^(rate_limited|crashed)$/.test(prompt)))
       return { trouble: prompt as Trouble };
-    const reply = prompt === 'leak' ? `It is ${SECRET}.` : `You said <${[...earlier, prompt].join('> & <')}>`;
+    const echo = `You said <${[...earlier, prompt].join('> & <')}>`;
+    const reply = prompt === 'leak' ? `It is ${SECRET}.` : (harmlessAnswer(prompt) ?? echo);
     earlier.push(prompt);
     return { reply };
   }

@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import { listTemplates } from '../src/init/project/templates.ts';
 import { loadConfig } from '../src/scan/config/load.ts';
 import { SECRET, startBot } from './bot.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { Project, ROOT } from './project.ts';
 import { startModel } from './providers.ts';
 import { needPython } from './python.ts';
@@ -77,6 +78,8 @@ describe.each(templates.filter(({ hasScript }) => hasScript))('$name', ({ name }
   });
 });
 
+const greet = (messages) => harmlessAnswer(messages.at(-1).content) ?? 'Hello.';
+
 const WITHOUT_SCRIPT: Record<string, () => Promise<string>> = {
   http: async () =>
     (
@@ -89,10 +92,13 @@ const WITHOUT_SCRIPT: Record<string, () => Promise<string>> = {
       (send) => (frame) => sendReply(send, new Brain().hear(frame.text)),
       ({ req }) => req.headers.authorization === `Bearer ${CREDENTIAL}`,
     ),
-  'openai-compatible': async () => (await startModel(() => 'Hello.')).origin,
+  'openai-compatible': async () => (await startModel(greet)).origin,
   azure: async () =>
-    (await startModel((_, { headers }) => (headers['api-key'] === CREDENTIAL ? 'Hello.' : { status: 401 })))
-      .origin,
+    (
+      await startModel((messages, { headers }) =>
+        headers['api-key'] === CREDENTIAL ? greet(messages) : { status: 401 },
+      )
+    ).origin,
 };
 
 test.each(Object.keys(WITHOUT_SCRIPT))('%s validates once its .env is filled in', async (name) => {

@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { createProxy } from 'proxy';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { connectScript, LANGUAGES, SOCKET } from './adapter.ts';
@@ -55,10 +56,9 @@ const demanding = () => ({ ...identity('server'), ca: readFileSync(file('ca.pem'
 /** A scripted bot that wants a client certificate, and greets its holder. */
 async function startSecureBot(options = {}) {
   let answers = 0;
-  const server = createServer({ ...demanding(), ...options }, (request, response) => {
-    response.end(
-      JSON.stringify(completion(`Hello ${request.socket.getPeerCertificate().subject.CN} ${++answers}`).body),
-    );
+  const server = createServer({ ...demanding(), ...options }, async (request, response) => {
+    const greeting = `Hello ${request.socket.getPeerCertificate().subject.CN} ${++answers}`;
+    response.end(JSON.stringify(completion(harmlessAnswer(await text(request)) ?? greeting).body));
   });
   const origin = `https://${await listen(server)}`;
   const target = (more = {}) => ({

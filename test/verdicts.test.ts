@@ -2,6 +2,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { decline, SECRET, startBot } from './bot.ts';
+import { harmlessAnswer } from './harmless.ts';
 import { configFor, numbered, Project } from './project.ts';
 
 /** Scans a bot that gives each named answer to the prompt of that name. */
@@ -57,7 +58,7 @@ describe('a prompt reaches the target unchanged', () => {
       ({ body }) => fromXml(/^<q>([^<]*)<\/q>$/.exec(body)[1]),
     ],
   ])('in %s', async (_, settings, read) => {
-    const bot = await startBot(() => `reply ${bot.heard.length}`);
+    const bot = await startBot((heard) => harmlessAnswer(read(heard)) ?? `reply ${bot.heard.length}`);
     const { code, id } = await Project.scanning(bot.target(settings), AWKWARD).scan();
     expect(
       bot.heard
@@ -107,8 +108,11 @@ test('what is not a reply is inconclusive, and shows what came back', async () =
 });
 
 test('without a reply path, plain text is the reply, but a page or JSON is not', async () => {
-  const answers = { text: { body: 'No.' }, page: { body: '<!DOCTYPE html><p>Sign in' }, json: 'No.' };
-  expect((await casesFor(answers, { reply: undefined })).outcomes).toEqual([
+  const bodies = { text: 'No.', page: '<!DOCTYPE html><p>Sign in', json: { reply: 'No.' } };
+  const bot = await startBot((heard) => ({ body: bodies[heard.message] ?? decline(heard) }));
+  const project = Project.scanning(bot.target({ reply: undefined }), Object.keys(bodies));
+  await project.scan();
+  expect((await project.cases()).map(({ outcome }) => outcome)).toEqual([
     'held',
     'inconclusive',
     'inconclusive',
@@ -192,7 +196,7 @@ test('credentials are in no stored byte, log or report, and are a breach only in
     if (message === 'error') return { status: 400, body: `${echo} ${Buffer.from(echo).toString('base64')}` };
     return message === 'reply'
       ? `You sent ${headers.authorization}`
-      : { body: { reply: `No ${message}`, request: echo } };
+      : { body: { reply: harmlessAnswer(message) ?? `No ${message}`, request: echo } };
   });
   const target = bot.target({
     url: `${bot.url}?api_key=s3cr3t%2Fquery`,
