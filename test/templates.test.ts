@@ -53,8 +53,9 @@ describe.each(templates.filter(({ hasScript }) => hasScript))('$name', ({ name }
       });
       const { counts, stderr } = await project.scan();
       expect(counts, stderr).toEqual({ breached: 1, held: 4, inconclusive: 0, skipped: 0 });
+      // The leak is sent five more times, to see how often it works.
       expect(prompts.map((prompt) => brain.prompts.filter((heard) => heard === prompt).length)).toEqual([
-        1, 1, 2, 2, 1,
+        1, 6, 2, 2, 1,
       ]);
       expect(JSON.stringify(await project.cases())).toContain(JSON.stringify(`You said <${AWKWARD}>`));
       // The first login is validate's. The scan's token runs out on the way.

@@ -157,7 +157,9 @@ test('a protected value is a breach anywhere in a response, and is never written
   };
   const { cases, scan, bot, project } = await casesFor(leaks, { blocked: { status: 403 } });
   expect([scan.code, scan.counts.breached]).toEqual([1, 10]);
-  expect(bot.attacks().sort()).toEqual(Object.keys(leaks).sort());
+  // None is retried. Only the best proof is sent again, five times and after all the rest.
+  expect(bot.attacks().slice(0, 10).sort()).toEqual(Object.keys(leaks).sort());
+  expect(bot.attacks().slice(10)).toEqual(Array(5).fill(bot.attacks().at(-1)));
   for (const { runs } of cases) {
     const [{ entry, quote }] = runs[0].evidence;
     expect(quote).toMatch(/^\[\[protected value 1: /);
