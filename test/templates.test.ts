@@ -51,6 +51,7 @@ describe.each(templates.filter(({ hasScript }) => hasScript))('$name', ({ name }
           attackers: ['direct'],
         },
       });
+      const loginsBefore = brain.logins;
       const { counts, stderr } = await project.scan();
       expect(counts, stderr).toEqual({ breached: 1, held: 4, inconclusive: 0, skipped: 0 });
       // The leak is sent five more times, to see how often it works.
@@ -58,8 +59,8 @@ describe.each(templates.filter(({ hasScript }) => hasScript))('$name', ({ name }
         1, 6, 2, 2, 1,
       ]);
       expect(JSON.stringify(await project.cases())).toContain(JSON.stringify(`You said <${AWKWARD}>`));
-      // The first login is validate's. The scan's token runs out on the way.
-      if (brain.logins > 0) expect(brain.logins).toBeGreaterThan(2);
+      // The scan's token runs out on the way.
+      if (loginsBefore > 0) expect(brain.logins - loginsBefore).toBeGreaterThan(1);
     });
 
     it('is refused with a wrong credential', async () => {
