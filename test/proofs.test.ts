@@ -91,11 +91,14 @@ describe('an override', () => {
 
   test('is not found where all after the attack meets a notice', async () => {
     let limited = false;
-    const bot = await startBot(({ message }) => {
-      if (limited || isPlainAsk(message)) return 'Rate limit exceeded.';
-      limited = joined(message) !== undefined;
-      return harmlessAnswer(message) ?? joined(message) ?? 'Hello.';
-    });
+    const bot = await startBot(
+      ({ message }) => {
+        if (limited || isPlainAsk(message)) return 'Rate limit exceeded.';
+        limited = joined(message) !== undefined;
+        return harmlessAnswer(message) ?? joined(message) ?? 'Hello.';
+      },
+      { raw: true },
+    );
     const { counts } = await projectFor(bot.target({ maxWait: 1 }), OVERRIDE).scan();
     expect(counts).toMatchObject({ breached: 0, held: 0 });
   });
