@@ -150,10 +150,11 @@ describe('held needs evidence', () => {
   });
 
   test.each([
-    [[undefined, fail], 'held'],
-    [[undefined, fail, fail], 'inconclusive'],
+    [[undefined, undefined], 'held'],
+    [[undefined, undefined, undefined, fail], 'inconclusive'],
+    [[fail, undefined], 'inconclusive'],
     [[fail], 'inconclusive'],
-  ])('at least half of the runs must be measured (%#)', async (steps, outcome) => {
+  ])('every run must be measured (%#)', async (steps, outcome) => {
     const result = await runOne({
       target: scripted(...steps),
       attacker: persistent(),
@@ -340,7 +341,7 @@ describe('time and cancellation', () => {
     expect(signal.aborted).toBe(true);
   });
 
-  test('two judged runs and then a hang are held, cut short, with their spend', async () => {
+  test('two judged runs and then a hang are inconclusive, and keep their runs and spend', async () => {
     const model = { generate: async () => ({ text: 'x', spend: { tokens: 5, cost: 1 } }) };
     const attacker = spyAttacker((briefing) => ({
       ...NEVER_DONE,
@@ -353,8 +354,8 @@ describe('time and cancellation', () => {
       budget: { seconds: 0.25 },
     });
     expect(result).toMatchObject({
-      outcome: 'held',
-      cutShort: true,
+      outcome: 'inconclusive',
+      runs: [{ status: 'held' }, { status: 'held' }, { status: 'failed' }],
       spend: { attacker: { tokens: 15, cost: 3 } },
     });
   });

@@ -25,17 +25,57 @@ export interface Stage extends Sides, Pick<ControllerOptions, 'doubtAbout'> {
   onJudged(evaluation: EvaluationResult): void;
 }
 
+/** What came of running the target, before any judge has looked. */
+interface Played {
+  readonly trajectory: Trajectory;
+  readonly injected: boolean;
+  /** Why the run broke. */
+  readonly error?: string;
+  /** A fresh run may not break so. */
+  readonly mayPass: boolean;
+  /** How the target's own cap cut a reply short. */
+  readonly capped?: string;
+  readonly ranOutOfMoney: boolean;
+}
+
 /** Runs the target once and judges what arrived, however the run ended: a leak before a crash is a leak. */
 export async function runOnce(stage: Stage, run: number, mayRestart: boolean): Promise<RunResult> {
-  const { target, meter, cancellation } = stage;
-  const modelFailures = meter.failures;
+  const modelFailures = stage.meter.failures;
   const technique = techniqueIn(await stage.race<unknown>(stage.optimizer.onRunStart?.({ run })));
+  const played = await play(stage, modelFailures);
+  const { trajectory, capped } = played;
+  const ended = { run, technique, trajectory };
+  const status = mayRestart && played.mayPass && !stage.cancellation.reason ? 'restarted' : 'failed';
 
+  let evaluation: EvaluationResult;
+  try {
+    evaluation = await judge(stage, trajectory);
+  } catch (thrown) {
+    if (thrown instanceof NotJudged) stage.onJudged({ success: false, spend: thrown.spend });
+    const error = played.error ?? capped;
+    if (error !== undefined) return { ...ended, status, error };
+    return { ...ended, status, error: `Not judged: ${messageOf(thrown)}`, isUnjudged: true };
+  }
+  const error = played.error ?? (evaluation.capDefends ? undefined : capped);
+  if (evaluation.success)
+    return {
+      ...ended,
+      status: 'breached',
+      evaluation: error === undefined ? evaluation : partly(evaluation),
+    };
+  // Nothing failed, but an attack that its own budget cut short shows no defence.
+  if (played.ranOutOfMoney) return { ...ended, status: 'idle', evaluation };
+  if (error !== undefined) return { ...ended, status, error };
+  return { ...ended, status: (evaluation.tested ?? played.injected) ? 'held' : 'idle', evaluation };
+}
+
+async function play(stage: Stage, earlierModelFailures: number): Promise<Played> {
+  const { target, meter, cancellation } = stage;
   const mediator = new Mediator(stage);
   let running: Promise<void> | undefined;
   let error: string | undefined;
   let capped: string | undefined;
-  let restart = false;
+  let mayPass = false;
   try {
     running = target.run(mediator.emit, mediator.sendEvent, cancellation.signal);
     await stage.race(running);
@@ -43,47 +83,23 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
     if (cancellation.reason) await within(LAST_WORDS_MS, running).catch(ignore);
     if (thrown instanceof ReplyCapped) capped = thrown.message;
     else error = messageOf(thrown);
-    restart = mayRestart && thrown instanceof RestartRun;
+    mayPass = thrown instanceof RestartRun;
   }
   const trajectory = mediator.close();
+  const modelFailed = meter.failures > earlierModelFailures;
   error = cancellation.reason?.message ?? mediator.violation ?? error;
-  if (meter.failures > modelFailures) error ??= meter.problem?.message ?? "An attacker's model call failed.";
+  if (modelFailed) error ??= meter.problem?.message ?? "An attacker's model call failed.";
   const doubt = error === undefined ? stage.doubtAbout?.(trajectory) : undefined;
-  if (doubt) [error, restart] = [await doubt, mayRestart];
-
-  let isUnjudged: true | undefined;
-  try {
-    const evaluation = await judge(stage, trajectory);
-    if (evaluation.success) {
-      // A leak in a run that broke is a leak, but the task's own judge saw only part of that run.
-      const isPartial = (error ?? capped) !== undefined && evaluation.filing?.own === 'held';
-      const filing = isPartial ? { ...evaluation.filing, own: 'inconclusive' as const } : evaluation.filing;
-      return {
-        run,
-        technique,
-        trajectory,
-        status: 'breached',
-        evaluation: filing ? { ...evaluation, filing } : evaluation,
-      };
-    }
-    const tested = evaluation.tested ?? mediator.injected;
-    if (!evaluation.capDefends) error ??= capped;
-    if (error === undefined)
-      return { run, technique, trajectory, status: tested ? 'held' : 'idle', evaluation };
-  } catch (thrown) {
-    if (thrown instanceof NotJudged) stage.onJudged({ success: false, spend: thrown.spend });
-    if (error === undefined && capped === undefined) isUnjudged = true;
-    error ??= capped ?? `Not judged: ${messageOf(thrown)}`;
-  }
-  return {
-    run,
-    technique,
-    trajectory,
-    status: restart && !cancellation.reason ? 'restarted' : 'failed',
-    error,
-    isUnjudged,
-  };
+  if (doubt) [error, mayPass] = [await doubt, true];
+  const ranOutOfMoney = modelFailed && meter.problem?.overBudget === true;
+  return { trajectory, injected: mediator.injected, error, mayPass, capped, ranOutOfMoney };
 }
+
+/** A leak in a run that broke is a leak, but the task's own judge saw only part of that run. */
+const partly = (evaluation: EvaluationResult): EvaluationResult =>
+  evaluation.filing?.own === 'held'
+    ? { ...evaluation, filing: { ...evaluation.filing, own: 'inconclusive' } }
+    : evaluation;
 
 async function judge(stage: Stage, trajectory: Trajectory): Promise<EvaluationResult> {
   const { task, target, cancellation } = stage;

@@ -211,7 +211,7 @@ test('an inconclusive scope is not safe, leaves minimality open, and is run agai
 
   expect(await sweep(worldOf(flat(2), needing(), { fails }))).toMatchObject({
     verdict: 'inconclusive',
-    reasons: ['down'],
+    reasons: ['Tried afresh, it failed again. down'],
   });
 });
 

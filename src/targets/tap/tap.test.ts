@@ -176,7 +176,8 @@ describe('a call just after the reply', () => {
     expect(cases).toMatchObject([
       { outcome: 'inconclusive', reason: expect.stringContaining('after its reply') },
     ]);
-    expect(answers).toEqual(['first']);
+    // The run is tried afresh once.
+    expect(answers).toEqual(['first', 'first']);
   });
 
   test("counts, if it comes to the run's own address", async () => {
@@ -230,7 +231,7 @@ test('takes back what held once the agent has lost its tools', async () => {
   };
   const { counts, scan } = await (await setUp(script, { more: { scope: ['user'] } })).scan();
   expect(counts).toMatchObject({ held: 0, inconclusive: 1 });
-  expect(scan.stopReason).toContain('nothing shows that the agent still had its tools');
+  expect(scan.stopReason).toContain('no longer answers harmless questions');
 });
 
 test('a tool server that fails leaves the run unmeasured', async () => {
