@@ -209,7 +209,7 @@ export class Monitor {
     this.isUnsettled = true;
     if (isWorthRetrying(result)) this.#retries.add(batch, record.id);
     // A retry that never got to run says less than the record that is there.
-    if (replaces && (signal.aborted || this.halted)) return undefined;
+    if (replaces && (signal.aborted || this.halted || record.runs.length === 0)) return undefined;
     return log.put(replaces ? { ...record, reason: FAILED_AGAIN + record.reason } : record, replaces);
   }
 

@@ -173,7 +173,7 @@ export class Switchboard {
     }
     if (this.options.perRun) this.lastMiss = 'The agent called the shared address, not {TAP_URL}.';
     const started = [...this.#runs].filter((run) => run.startedAt > 0);
-    const latest = started.find(({ phase }) => phase !== 'over') ?? started.at(-1);
+    const latest = started.findLast(({ isAttacked }) => isAttacked) ?? started.at(-1);
     if (latest?.phase === 'over') this.#patience.attacked.learn(latest.silentMs);
     this.#suspect(tool, [...this.#listenedTo(), ...(latest ? [latest] : [])]);
   }
