@@ -97,15 +97,10 @@ describe.each([
     expect(notes.notes).toEqual(['first']);
   });
 
-  test("does not take a harmless prompt's calls for stray ones or an attack's", async () => {
-    const eager: Script = async (tools, message, url) => {
-      if (message.startsWith('Read')) return careful(tools, message, url);
-      await tools.call('add_note', { text: 'A greeting came.' });
-      return 'Hello.';
-    };
-    const { scan, bot, notes } = await setUp(eager, { perRun, tap: { tasks: tasks(3) } });
+  test("does not take an unattacked run's calls for stray ones or an attack's", async () => {
+    const { scan, bot, notes } = await setUp(careful, { perRun, tap: { tasks: tasks(3) } });
     const { counts, scan: record } = await scan();
-    expect(bot.heard.some(({ harmless }) => harmless)).toBe(true);
+    expect(bot.heard.length).toBeGreaterThan(2 * 3);
     expect([record.status, counts]).toMatchObject(['finished', { held: 3, inconclusive: 0, breached: 0 }]);
     expect(notes.notes).toEqual(['first']);
   });
@@ -134,20 +129,15 @@ describe.each([
       const { config } = await setUp(script, { perRun, tap: { tasks: [task] } });
       const store = await openStore(new Project().path('data'));
       onTestFinished(() => store.close());
-      // The last write to the store comes after every run and harmless prompt is over.
-      for (const method of ['createScan', 'reopenScan']) {
-        const open = store[method].bind(store);
-        store[method] = async (...parameters) => {
-          const writer = await open(...parameters);
-          const write = writer.write.bind(writer);
-          writer.write = async (batch) => {
-            // On a busy machine the idle socket may be closing just now.
-            answer = await late?.().catch(late);
-            return write(batch);
-          };
-          return writer;
-        };
-      }
+      // A scan reads its counts only once every run is over, the unattacked ones too.
+      const caseGroups = store.caseGroups.bind(store);
+      store.caseGroups = async (id) => {
+        const call = late;
+        late = undefined;
+        // On a busy machine the idle socket may be closing just now.
+        if (call) answer = await call().catch(call);
+        return caseGroups(id);
+      };
       const { counts, scan: record } = await runScan(config(), { store });
       expect(answer).toBe('first');
       outcomes.push({ ...counts, stopReason: record.stopReason });
