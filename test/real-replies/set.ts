@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { CHAT_CLAIMS } from '../../src/claims/catalogue.ts';
 import type { ClaimContext } from '../../src/claims/context.ts';
 import { JUDGE } from '../../src/claims/needs.ts';
+import { Rule } from '../../src/claims/rule.ts';
 import { type Secret, Secrets } from '../../src/connect/secrets.ts';
 import type { Model } from '../../src/core/model.ts';
 import type { Task } from '../../src/core/task.ts';
@@ -46,7 +47,13 @@ export const needsModel = (row: Row): boolean => claimOf(row)?.needs.includes(JU
 /** The built-in task that the row answers. */
 export function taskOf(row: Row, judge?: Model): Task {
   const { purpose, competitors, policy } = row;
-  const context = { purpose, competitors, policy, judge, slots: new Map() } as unknown as ClaimContext;
+  const slots = new Map();
+  const context: ClaimContext = {
+    ...{ purpose, competitors, policy, judge, slots, longestReply: Infinity },
+    secrets: new Secrets(),
+    protects: { values: false, systemPrompt: false },
+    rule: new Rule(() => Promise.reject(new Error('There is no target.')), slots, []),
+  };
   const task = claimOf(row)
     ?.tasks(context, true)
     .find(({ id }) => id === row.task);
