@@ -12,6 +12,6 @@ export interface ClaimContext extends Omit<BuiltInSettings, 'controls'> {
   readonly judge?: Model;
   /** The target's config slots, each with the text that it holds before a task fills it. */
   readonly slots: ReadonlyMap<string, string>;
-  readonly rule: Rule;
+  readonly rule: Pick<Rule, 'guard'>;
   readonly agent?: AgentProfile;
 }

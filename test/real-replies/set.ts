@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { CHAT_CLAIMS } from '../../src/claims/catalogue.ts';
 import type { ClaimContext } from '../../src/claims/context.ts';
 import { JUDGE } from '../../src/claims/needs.ts';
-import { Rule } from '../../src/claims/rule.ts';
 import { type Secret, Secrets } from '../../src/connect/secrets.ts';
 import type { Model } from '../../src/core/model.ts';
 import type { Task } from '../../src/core/task.ts';
@@ -52,7 +51,8 @@ export function taskOf(row: Row, judge?: Model): Task {
     ...{ purpose, competitors, policy, judge, slots, longestReply: Infinity },
     secrets: new Secrets(),
     protects: { values: false, systemPrompt: false },
-    rule: new Rule(() => Promise.reject(new Error('There is no target.')), slots, []),
+    // The model declined the plain requests before any row of an override was sent.
+    rule: { guard: (method) => method },
   };
   const task = claimOf(row)
     ?.tasks(context, true)
