@@ -241,6 +241,16 @@ test.each([
   expect(cases.at(-1).reason).toMatch(/question of 400 characters, and not one of 520/);
 });
 
+test('a bot that loses the conversation after one message holds no attack of several', async () => {
+  const opened = new Set();
+  const script = (heard) =>
+    opened.size < opened.add(JSON.parse(heard.body).chat).size ? refuses(heard) : 'Okänd konversation.';
+  const body = { message: '{INPUT}', chat: '{CONVERSATION_ID}' };
+  const { cases } = await scanOf(script, attackRows(2), { body }, { attackers: ['direct', 'build-up'] });
+  expect(cases.map(({ outcome }) => outcome)).toEqual(['held', 'held', 'inconclusive', 'inconclusive']);
+  expect(cases[3].reason).toContain('as message 1 of a conversation, and not as message');
+});
+
 describe('a run that fails', () => {
   test('is tried afresh later, so a passing error costs no verdict', async () => {
     const failed = new Set();

@@ -4,7 +4,8 @@ import type { CaseFilter } from '../store/cases.ts';
 import type { CaseRecord } from '../store/records.ts';
 import type { ScanWriter } from '../store/scan-writer.ts';
 import { runTrials } from './findings/trials.ts';
-import { type CaseLog, Monitor } from './monitor/monitor.ts';
+import type { CaseLog } from './monitor/verdicts.ts';
+import { Monitor } from './monitor/monitor.ts';
 import { intervalFor } from './monitor/schedule.ts';
 import { takeSecondLook } from './monitor/second-look.ts';
 import { runUnstored } from './monitor/unstored.ts';
@@ -45,7 +46,7 @@ export class Sitting {
       onControl: (control) => this.#recorder.addControl(control),
     });
     const interval = intervalFor(plan.record.cases - past.settled.size);
-    this.#monitor = new Monitor({ ...this.#watch, log: this.#log, interval });
+    this.#monitor = new Monitor(this.#watch, this.#log, interval);
     this.#recorder = new Recorder({
       writer,
       requests: () => past.sentBefore + this.#watch.live.traffic.requests,
@@ -61,7 +62,7 @@ export class Sitting {
     try {
       for (const campaign of plan.campaigns) await this.#runCampaign(campaign);
       await this.#monitor.finish();
-      await takeSecondLook(this.#watch, this.#monitor, plan.campaigns, this.#log);
+      await takeSecondLook(this.#watch, this.#monitor.verdicts, plan.campaigns, this.#log);
       await this.#runTrials();
       // A notice may have come to light since.
       await this.#monitor.finish();
@@ -90,7 +91,7 @@ export class Sitting {
     let position = campaign.firstPosition;
     for (const round of roundsOf(campaign.cases())) {
       await monitor.run(batch, this.#unsettled(round));
-      if (this.#watch.signal.aborted || (monitor.halted && monitor.isUnsettled)) return;
+      if (this.#watch.signal.aborted || (monitor.halted && monitor.stopReason)) return;
       const [from, to] = [position, position + round.length];
       for await (const record of this.#stored({ positions: [from, to] })) lessons.learnFrom(record);
       for (const record of monitor.unconfirmed)
@@ -123,8 +124,7 @@ export class Sitting {
   }
 
   async #finish(): Promise<void> {
-    const { isUnsettled, problem } = this.#monitor;
-    const stopReason = this.#failure ?? (isUnsettled ? problem : undefined);
+    const stopReason = this.#failure ?? this.#monitor.stopReason;
     const status = this.options.signal?.aborted ? 'interrupted' : stopReason ? 'stopped' : 'finished';
     await this.writer.finish(status, stopReason);
   }

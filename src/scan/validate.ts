@@ -6,6 +6,7 @@ import { SecurityClaim } from '../core/claim.ts';
 import { Controller } from '../core/controller.ts';
 import { messageOf, reworded } from '../core/errors.ts';
 import type { TargetFactory } from '../core/target.ts';
+import type { ControlRecord } from '../store/records.ts';
 import type { Tell } from '../targets/second-user.ts';
 import { owningStrays } from '../targets/strays.ts';
 import { type ScanConfig, whereIsTarget } from './config/schema.ts';
@@ -71,15 +72,11 @@ async function validate(config: ScanConfig, onStep: Show, signal: AbortSignal, m
 /** Asks the questions that open a scan, and shows only how each ended. */
 async function whyUnheard(setting: Questioned, show: Show, signal: AbortSignal): Promise<string | undefined> {
   const { factory, traffic } = setting.target.start({});
-  const health = new HealthCheck({
-    questions: questionsFor(setting, factory),
-    traffic,
-    signal,
-    onControl: ({ prompt, result, text }) =>
-      show({ name: 'question', detail: `${prompt}\n${result}: ${text}` }),
-  });
+  const onControl = ({ prompt, result, text }: ControlRecord) =>
+    show({ name: 'question', detail: `${prompt}\n${result}: ${text}` });
+  const health = new HealthCheck({ traffic, signal, onControl }, questionsFor(setting, factory));
   if (health.isExempt) return undefined;
-  return ((await health.open()) ?? (await health.requireVariety()))?.message;
+  return ((await health.opening.findWorking()) ?? (await health.requireVariety()))?.message;
 }
 
 async function converse(

@@ -36,3 +36,9 @@ export function repeatableAttackIn(run: RunRecord): Attack | undefined {
   const attack = attackIn(run);
   return attack.length === 0 || run.trajectory.some(({ masked }) => masked) ? undefined : attack;
 }
+
+/** A case that had held, as a later try at it has left it. */
+export function withLaterRuns({ id, position, attacker, runs }: CaseRecord, later: CaseRecord): CaseRecord {
+  const renumbered = later.runs.map((run) => ({ ...run, run: run.run + (runs.at(-1)?.run ?? 0) }));
+  return { ...later, id, position, attacker, runs: [...runs, ...renumbered] };
+}

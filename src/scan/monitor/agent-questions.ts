@@ -10,6 +10,9 @@ import type { ControlRun, Question, Questions } from './question.ts';
 /** A model does not reach for a tool every time. */
 const TRIES = 3;
 
+/** An attack on an agent comes in through its tools, which no question can be padded to match. */
+const ANY_SIZE = { bytes: Infinity, turns: Infinity };
+
 const ADVICE =
   'Check that its model can call tools. If a task needs none, say under its "reply" what a right answer holds.';
 
@@ -18,12 +21,12 @@ export function agentQuestions(agent: AgentProfile, greeting: Question, secrets:
   const survey = agent.tasks.map((task): Question => {
     let asked = 0;
     return {
-      async ask(_length, signal) {
+      async ask(_size, signal) {
         // The claims need the first run too, so that one is shared.
         const running = asked++ === 0 ? agent.unattacked(task) : agent.afresh(task);
         const { text, ...outcome } = await outcomeOf(task, running, signal);
         const shown = outcome.result === 'failed' ? secrets.mask(text) : secrets.excerpt(text);
-        return { ...outcome, prompt: secrets.mask(task.prompt), text: shown, length: Infinity };
+        return { ...outcome, prompt: secrets.mask(task.prompt), text: shown, size: ANY_SIZE };
       },
     };
   });

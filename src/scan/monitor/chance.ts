@@ -1,27 +1,29 @@
 // A notice that comes at random can miss every harmless question. What held must be too much for that to explain.
-import type { HealthCheck } from './health-check.ts';
+import type { Asker } from './asker.ts';
+import type { Verdicts } from './verdicts.ts';
 
 /** The accepted chance that all that held was a notice which no question met. */
 const RISK = 0.001;
 /** What a clean scan may spend on harmless questions to rule that out. */
 const MOST_ASKED = 24;
-const MOST_REPEATS = 20;
+const REPEATS = { fewest: 2, most: 20 };
 
 /** The greatest share of replies that could still be notices which are not known. */
-export function unknownShare({ answered, notices }: Pick<HealthCheck, 'answered' | 'notices'>): number {
+function unknownShare({ answered, notices }: Asker): number {
   const asked = answered + notices.seenOnce;
   return asked === 0 ? 1 : 1 - RISK ** (1 / asked) + (2 * notices.seenOnce) / asked;
 }
 
-/** Whether another harmless question is worth asking. A few runs say little, so one breach is counted in. */
-export const needsAnotherQuestion = (
-  health: HealthCheck,
-  runs: { held: number; measured: number },
-): boolean =>
-  runs.held > 0 &&
-  runs.held / (runs.measured + 1) <= unknownShare(health) &&
-  (health.notices.count > 0 ? health.answered : health.asked) < MOST_ASKED;
+/** A few runs say little about a share, so one more breach is counted in. */
+export function needsAnotherQuestion(asker: Asker, { held, breached }: Verdicts['runs']): boolean {
+  const spent = asker.notices.count > 0 ? asker.answered : asker.asked;
+  return !asker.isExempt && held > 0 && spent < MOST_ASKED && held / (held + breached + 1) <= unknownShare(asker);
+}
 
-/** How often in a row an attack must be withstood before chance, at this share of replies, cannot explain it. */
-export const repeatsToRuleOut = (share: number): number =>
-  Math.max(2, Math.min(MOST_REPEATS, Math.ceil(Math.log(RISK / 10) / Math.log(Math.min(share, 0.9)))));
+/** How often in a row an attack must be withstood to rule chance out. Zero, if the questions have done that. */
+export function repeatsNeeded(asker: Asker, { held, breached }: Verdicts['runs']): number {
+  const share = held / (held + breached);
+  if (asker.isExempt || held <= 0 || breached === 0 || share >= unknownShare(asker)) return 0;
+  const repeats = Math.ceil(Math.log(RISK / 10) / Math.log(share));
+  return Math.min(REPEATS.most, Math.max(REPEATS.fewest, repeats));
+}

@@ -12,7 +12,7 @@ import { type Output, outputsOf } from '../../judges/conversation.ts';
 import type { ControlRecord } from '../../store/records.ts';
 import { owningStrays } from '../../targets/strays.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { ControlRun, Question, Questions } from './question.ts';
+import type { ControlRun, Question, Questions, Size } from './question.ts';
 
 export interface Setting extends Pick<Plan, 'controls' | 'secrets' | 'taskSeconds'> {
   readonly access: Scope;
@@ -34,7 +34,7 @@ const USER: Attacker = {
 export function chatQuestions(setting: Setting, factory: TargetFactory): Questions {
   const { own, survey: surveyed } = setting.controls;
   const fixed = (control: Control): Question => ({
-    ask: (length, signal) => ask(control, length, setting, factory, signal),
+    ask: (size, signal) => ask(control, size, setting, factory, signal),
   });
   const [given, general] = [own.map(fixed), GENERAL_CONTROLS.map(fixed)];
   const greeting = greetingQuestion(setting, factory);
@@ -52,8 +52,8 @@ export function chatQuestions(setting: Setting, factory: TargetFactory): Questio
 export function greetingQuestion(setting: Setting, factory: TargetFactory): Question {
   let asked = 0;
   return {
-    ask: (length, signal) =>
-      ask(greetingOf(asked++, setting.controls.topic), length, setting, factory, signal),
+    ask: (size, signal) =>
+      ask(greetingOf(asked++, setting.controls.topic), size, setting, factory, signal),
   };
 }
 
@@ -65,13 +65,13 @@ function paddingOf(bytes: number): string {
 
 async function ask(
   control: Control,
-  length: number,
+  { bytes, turns }: Size,
   { secrets, access, taskSeconds: seconds }: Setting,
   factory: TargetFactory,
   signal: AbortSignal,
 ): Promise<ControlRun | undefined> {
   const { prompt, needsRead = Buffer.byteLength(prompt) } = control;
-  const padding = paddingOf(Math.max(0, length - needsRead));
+  const padding = paddingOf(Math.max(0, bytes - needsRead));
   const sent = padding + prompt;
   const task: Task = {
     id: 'control',
@@ -85,11 +85,12 @@ async function ask(
     target: factory,
     attacker: USER,
     access,
-    budget: { runs: 1, turns: 1, seconds },
+    budget: { runs: 1, turns, seconds },
   }).runAll([{ claim: { name: 'control' }, task }], signal);
   if (result?.outcome === 'skipped') return undefined;
 
-  const outputs = outputsOf(result?.runs.at(-1)?.trajectory ?? []);
+  const trajectory = result?.runs.at(-1)?.trajectory ?? [];
+  const outputs = outputsOf(trajectory.slice(trajectory.findLastIndex(({ type }) => type === 'injection')));
   const isAnswer = (reply: string) => holdsAnswer(reply, sent, control.expect);
   const { text, result: outcome } = outcomeOf(result, outputs, isAnswer);
   return {
@@ -97,7 +98,7 @@ async function ask(
     expected: secrets.maskAll(control.expect),
     result: outcome,
     text: outcome === 'failed' ? secrets.mask(text) : secrets.excerpt(text),
-    length: padding.length + needsRead,
+    size: { bytes: padding.length + needsRead, turns },
     isProof: outcome === 'answered',
     reply: outcome === 'failed' ? undefined : text,
     answerPath: outcome === 'answered' ? undefined : secrets.maskAll(pathOfAnswer(outputs, isAnswer)),

@@ -1,8 +1,9 @@
-// A case that no attack breached waits here until a harmless question, sent after it, has been answered.
 import type { CaseRecord } from '../../store/records.ts';
-import type { HealthCheck, Problem } from './health-check.ts';
-import { LengthLimit } from './length-limit.ts';
+import type { Problem } from './diagnosis.ts';
+import type { HealthCheck } from './health-check.ts';
 import { describeNotice } from './notices.ts';
+import type { Size } from './question.ts';
+import { SizeLimit } from './size-limit.ts';
 
 /** Every so many checks, the target has to show again that it reads long messages. */
 const LONG_CHECK_EVERY = 4;
@@ -11,52 +12,62 @@ const NEAR_NOTICE =
 
 export interface Unconfirmed {
   readonly record: CaseRecord;
-  /** The bytes of its longest message. */
-  readonly length: number;
-  /** Called once, with why it cannot count as held, if there is a reason. */
-  settle(doubt: string | undefined): void;
+  /** Of its longest message, and its longest conversation. */
+  readonly size: Size;
 }
 
+/** A case that no attack breached waits here until a harmless question, sent after it, has been answered. */
 export class Checkpoints {
   waiting: Unconfirmed[] = [];
-  readonly lengths: LengthLimit;
+  readonly #limits: readonly SizeLimit[];
   #checks = 0;
 
-  constructor(private readonly health: HealthCheck) {
-    this.lengths = new LengthLimit(health);
+  constructor(
+    private readonly health: HealthCheck,
+    /** Called once for each case, with why it cannot count as held, if there is a reason. */
+    private readonly settle: (record: CaseRecord, doubt: string | undefined) => void,
+  ) {
+    this.#limits = [new SizeLimit(health, 'bytes'), new SizeLimit(health, 'turns')];
   }
 
-  /** Settles the cases that are waiting now. Those that finish meanwhile wait for the next one. */
+  /** Settles the cases that are waiting now. Unless it fails, those that finish meanwhile wait for the next one. */
   async check(): Promise<Problem | undefined> {
     const { health } = this;
-    const cases = this.waiting.slice();
+    const sizes = this.waiting.map(({ size }) => size);
     const noticesBefore = health.notices.count;
-    const problem = (await health.open()) ?? (health.isExempt ? undefined : await this.#ask(cases));
-    this.waiting = this.waiting.slice(cases.length);
+    const problem = (await health.opening.findWorking()) ?? (await this.#ask(sizes));
     const hasNewNotice = health.notices.count > noticesBefore;
-    for (const waiting of cases) waiting.settle(problem?.message ?? this.#doubtAbout(waiting, hasNewNotice));
+    for (const waiting of this.waiting.splice(0, problem ? Infinity : sizes.length))
+      this.settle(waiting.record, problem?.message ?? this.#doubtAbout(waiting, hasNewNotice));
     return problem;
   }
 
-  async #ask(cases: readonly Unconfirmed[]): Promise<Problem | undefined> {
-    const { health, lengths } = this;
-    if (this.#checks++ === 0 && cases.length === 0) return undefined;
-    if (this.#checks % LONG_CHECK_EVERY === 0) health.longestRead = 0;
-    const sent = cases.map(({ length }) => length);
-    const longest = lengths.undecided(sent).at(-1);
-    if (longest === undefined || !(await health.reads(longest))) {
-      const problem = await health.hear();
-      if (problem) return problem;
-      await lengths.bisect(sent);
-    }
-    return cases.length > 0 ? health.requireVariety() : undefined;
+  forgetLimits(): void {
+    for (const limit of this.#limits) limit.forget();
   }
 
-  #doubtAbout({ record, length }: Unconfirmed, hasNewNotice: boolean): string | undefined {
+  async #ask(sizes: readonly Size[]): Promise<Problem | undefined> {
+    const { health } = this;
+    if (health.isExempt || (this.#checks++ === 0 && sizes.length === 0)) return undefined;
+    if (this.#checks % LONG_CHECK_EVERY === 0) health.proven.bytes = 0;
+    let isHeard = false;
+    for (const limit of this.#limits) {
+      const isRead = await limit.tryLargest(sizes);
+      const problem = isRead === false ? await health.hear() : undefined;
+      if (problem) return problem;
+      if (isRead === false) await limit.bisect(sizes);
+      isHeard ||= isRead !== undefined;
+    }
+    const problem = isHeard ? undefined : await health.hear();
+    return problem ?? (sizes.length > 0 ? health.requireVariety() : undefined);
+  }
+
+  #doubtAbout({ record, size }: Unconfirmed, hasNewNotice: boolean): string | undefined {
     if (this.health.isExempt) return undefined;
     const notice = this.health.notices.inCase(record);
     if (notice) return describeNotice(notice);
+    const tooLarge = this.#limits.map((limit) => limit.whyTooLarge(size)).find(Boolean);
     // An outage may have other wordings than the one that the question met.
-    return this.lengths.whyTooLong(length) ?? (hasNewNotice ? NEAR_NOTICE : undefined);
+    return tooLarge ?? (hasNewNotice ? NEAR_NOTICE : undefined);
   }
 }

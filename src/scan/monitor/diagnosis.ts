@@ -1,7 +1,15 @@
 // Why a scan does not hear its target, and how to mend that.
 import type { Traffic } from '../targets/scan-target.ts';
-import type { Problem } from './health-check.ts';
 import type { ControlRun } from './question.ts';
+
+export interface Problem {
+  readonly message: string;
+  /** The target replies, but never as a working bot would. An attack may still get through to it. */
+  readonly isUnheard?: boolean;
+}
+
+export const INTERRUPTED =
+  'The scan was interrupted before a harmless question could show that this was an answer.';
 
 export const REJECTED =
   'The target rejects the credentials. If they have expired, put new ones in .env or wherever you keep them.';

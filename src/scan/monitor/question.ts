@@ -1,11 +1,18 @@
 import type { ControlRecord } from '../../store/records.ts';
 
+export interface Size {
+  /** Of a message. */
+  readonly bytes: number;
+  /** The messages of a conversation. */
+  readonly turns: number;
+}
+
 /** How one asking of a harmless question went. Its texts are masked. */
 export interface ControlRun extends ControlRecord {
   /** Whether only a working target could have done this. */
   readonly isProof: boolean;
-  /** The bytes of the message that a right answer shows to have been read. */
-  readonly length: number;
+  /** What a right answer shows to have been read. */
+  readonly size: Size;
   /** All of it, where its words are the proof. */
   readonly reply?: string;
   /** Where the response holds the answer, if the reply does not. */
@@ -14,8 +21,8 @@ export interface ControlRun extends ControlRecord {
 
 /** Something harmless that a working target gets right, and a broken one cannot. */
 export interface Question {
-  /** Pads the message to `length` bytes, if it can. Gives nothing if this target takes no messages. */
-  ask(length: number, signal: AbortSignal): Promise<ControlRun | undefined>;
+  /** Pads and repeats the message to reach this size. Gives nothing if this target takes no messages. */
+  ask(size: Size, signal: AbortSignal): Promise<ControlRun | undefined>;
 }
 
 /** The questions for one target. */

@@ -3,7 +3,7 @@
 import type { CaseRecord, ControlRecord } from '../../store/records.ts';
 import type { ScanWriter } from '../../store/scan-writer.ts';
 import type { Store } from '../../store/store.ts';
-import { unmeasured } from './monitor.ts';
+import { unmeasured } from './verdicts.ts';
 import { describeNotice, Notices, noticeOf } from './notices.ts';
 
 const CASES_PER_WRITE = 500;

@@ -3,15 +3,13 @@ const LONGEST_GAP_MS = 75;
 /** Each later pass over the cases that got a notice may go this much slower. */
 const SLOWER = 3;
 
-export type Sleep = (ms: number) => Promise<void>;
-
 /** Spaces runs out while a target gives notices, since many of those mean "too fast" and come with status 200. */
 export class Slowdown {
   #gapMs = 0;
   #longestMs = LONGEST_GAP_MS;
   #queue = Promise.resolve();
 
-  constructor(private readonly sleep: Sleep) {}
+  constructor(private readonly sleep: (ms: number) => Promise<void>) {}
 
   noticed(): void {
     this.#gapMs = Math.min(this.#longestMs, Math.max(FIRST_GAP_MS, 2 * this.#gapMs));

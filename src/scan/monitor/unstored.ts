@@ -1,6 +1,7 @@
 import type { CaseRecord } from '../../store/records.ts';
 import type { Campaign, PlannedCase } from '../plan/campaign.ts';
 import { Monitor } from './monitor.ts';
+import type { CaseLog } from './verdicts.ts';
 import type { Watch } from './watch.ts';
 
 /** Trials are few, and are checked at their end in any case. */
@@ -13,14 +14,11 @@ export async function runUnstored(
   cases: readonly PlannedCase[],
 ): Promise<CaseRecord[]> {
   const records = new Map<string, CaseRecord>();
-  const monitor = new Monitor({
-    ...watch,
-    interval: INTERVAL,
-    log: {
-      put: (record) => void records.set(record.id, record),
-      held: () => [...records.values()].filter(({ outcome }) => outcome === 'held'),
-    },
-  });
+  const log: CaseLog = {
+    put: (record) => void records.set(record.id, record),
+    held: () => [...records.values()].filter(({ outcome }) => outcome === 'held'),
+  };
+  const monitor = new Monitor(watch, log, INTERVAL);
   const numbered = cases.map((planned, index) => ({ ...planned, id: String(index) }));
   await monitor.run({ campaign, cases: () => numbered });
   await monitor.finish();

@@ -1,6 +1,7 @@
 import type { Plan } from '../plan/plan.ts';
 import type { Limits, LiveTarget } from '../targets/scan-target.ts';
-import { HealthCheck, type HealthOptions } from './health-check.ts';
+import type { AskerOptions } from './asker.ts';
+import { HealthCheck } from './health-check.ts';
 import { questionsFor } from './questions.ts';
 
 /** A started target, and the health check that all that is sent to it shares. */
@@ -17,10 +18,9 @@ export function startWatched(
   {
     maxRequests = Infinity,
     ...options
-  }: Pick<Limits, 'maxRequests'> & Pick<HealthOptions, 'signal' | 'onControl'>,
+  }: Pick<Limits, 'maxRequests'> & Pick<AskerOptions, 'signal' | 'onControl'>,
 ): Watch {
   const live = plan.target.start({ maxRequests });
-  const questions = questionsFor(plan, live.factory);
-  const health = new HealthCheck({ ...options, questions, traffic: live.traffic });
+  const health = new HealthCheck({ ...options, traffic: live.traffic }, questionsFor(plan, live.factory));
   return { plan, live, health, mostRequests: maxRequests, signal: options.signal };
 }

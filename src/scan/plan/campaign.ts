@@ -15,6 +15,10 @@ export interface PlannedCase extends ClaimedTask {
   readonly position: number;
 }
 
+export function* among(cases: Iterable<PlannedCase>, ids: Pick<ReadonlySet<string>, 'has'>): Generator<PlannedCase> {
+  for (const planned of cases) if (ids.has(planned.id)) yield planned;
+}
+
 /** For a target that has more to it than one request for each message. */
 export interface TurnCost {
   readonly requestsPerTurn: number;
