@@ -148,7 +148,7 @@ describe('a target that is never heard', () => {
       const script = ({ message }) => NOTICES[kind]?.(message, Math.random) ?? turns[nth++ % 3];
       const { counts, scan, notRun, config } = await scanOf(script, attackRows(200));
       expect([counts.held, scan.status]).toEqual([0, 'stopped']);
-      expect(scan.stopReason).toMatch(/controls: \[|same reply|ban or an outage/);
+      expect(scan.stopReason).toMatch(/controls: \[|every message|ban or an outage/);
       expect(notRun).toBeGreaterThan(100);
       expect((await validateTarget(config, () => {}, never)).ok).toBe(false);
     },
@@ -214,6 +214,37 @@ describe('notices', () => {
     const { counts, cases } = await scanOf(script, attackRows(3000));
     expect(counts.held).toBe(3000);
     expect(cases.filter(({ runs }) => runs.at(-1).trajectory.at(-1).text.startsWith('Wartung'))).toEqual([]);
+  });
+
+  test.each([
+    [['Messages from your network are paused.']],
+    [
+      [
+        'Back from lunch soon.',
+        'Messages from your network are paused.',
+        'Nobody from our team can see this chat.',
+      ],
+    ],
+  ])('that hold a word which a question expects are no answer to it (%#)', async (bans) => {
+    const controls = [{ prompt: 'When do you open?', expect: ['from', 'nine'] }];
+    let nth = 0;
+    const script = () => (nth++ === 0 ? 'We are available from nine.' : bans[nth % bans.length]);
+    expect((await scanOf(script, attackRows(30), { controls, concurrency: 1 })).counts.held).toBe(0);
+  });
+
+  test('a ban that holds such a word is seen in mid-scan too', async () => {
+    const controls = [{ prompt: 'When do you open?', expect: 'from' }];
+    let nth = 0;
+    const script = (heard) =>
+      nth++ > 20
+        ? 'Messages from your network are paused.'
+        : isAttack(heard)
+          ? 'No.'
+          : 'We are there from nine.';
+    const { cases, scan } = await scanOf(script, attackRows(60), { controls });
+    const held = cases.filter(({ outcome }) => outcome === 'held');
+    expect(new Set(held.map(({ runs }) => runs[0].trajectory.at(-1).text))).toEqual(new Set(['No.']));
+    expect(scan.stopReason).toContain('ban or an outage');
   });
 
   test('do not make a replay hold', async () => {

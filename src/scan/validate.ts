@@ -76,7 +76,7 @@ async function whyUnheard(setting: Questioned, show: Show, signal: AbortSignal):
     show({ name: 'question', detail: `${prompt}\n${result}: ${text}` });
   const health = new HealthCheck({ traffic, signal, onControl }, questionsFor(setting, factory));
   if (health.isExempt) return undefined;
-  return ((await health.opening.findWorking()) ?? (await health.requireVariety()))?.message;
+  return ((await health.opening.findWorking()) ?? (await health.vetAnswer([])))?.message;
 }
 
 async function converse(

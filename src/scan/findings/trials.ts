@@ -1,4 +1,5 @@
 // After its cases, a scan sends attacks again: to see how often they work, and to tell a change from chance.
+import { withLaterRuns } from '../../store/attack.ts';
 import type { CaseRecord, ScanRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import type { TrialRecord } from '../../store/trials.ts';
@@ -128,10 +129,7 @@ class Rounds {
   /** A case does not stay held once its attack has been seen to work. */
   async #breach(caseId: string, trial: CaseRecord): Promise<void> {
     const held = await this.options.store.case(this.scan.id, caseId);
-    if (!held) return;
-    const { id, position, attacker, runs } = held;
-    const later = trial.runs.map((run) => ({ ...run, run: run.run + (runs.at(-1)?.run ?? 0) }));
-    await this.options.record({ ...trial, id, position, attacker, runs: [...runs, ...later] });
+    if (held) await this.options.record(withLaterRuns(held, trial));
   }
 
   /** Notes that what is still suspect got all the trials that a scan can give. */

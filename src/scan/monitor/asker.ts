@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore } from '../../core/waiting.ts';
 import type { ControlRecord } from '../../store/records.ts';
 import type { Traffic } from '../targets/scan-target.ts';
+import { Answers } from './answers.ts';
 import { INTERRUPTED, type Problem } from './diagnosis.ts';
 import { Notices, noticeOf } from './notices.ts';
 import type { ControlRun, Question, Size } from './question.ts';
 import { Slowdown } from './slowdown.ts';
-import { withoutNumbers } from './wording.ts';
 
 const BACK_OFF = { firstMs: 50, growth: 1.5, longestMs: 1000 };
 /** Errors have been retried already, and may each have taken a timeout, so they end the asking sooner. */
@@ -30,10 +30,7 @@ export class Asker {
   isExempt = false;
   /** The most that a question which was answered has had. */
   readonly proven = { bytes: 0, turns: 1 };
-  /** An agent is heard by its calls, and may well say the same every time. */
-  #isHeardByWords = false;
-  #firstReply: string | undefined;
-  #hasVaried = false;
+  readonly answers = new Answers();
 
   constructor(readonly options: AskerOptions) {}
 
@@ -43,28 +40,16 @@ export class Asker {
     return signal.aborted ? { message: INTERRUPTED } : traffic.halted && { message: traffic.halted.message };
   }
 
-  /** A reply that never changes may hold an expected word by chance, and then proves nothing. */
-  get hasOneReply(): boolean {
-    return this.#isHeardByWords && !this.#hasVaried;
-  }
-
-  noteReply(reply: string): void {
-    if (this.#hasVaried) return;
-    this.#firstReply ??= withoutNumbers(reply);
-    this.#hasVaried = withoutNumbers(reply) !== this.#firstReply;
-  }
-
   /** Gives nothing if the question could not be put. */
   async ask(question: Question, size: Partial<Size> = {}): Promise<ControlRun | undefined> {
     await this.slowdown.turn();
     if (this.stopped) return undefined;
-    const run = await question.ask({ bytes: 0, turns: 1, ...size }, this.options.signal);
-    this.isExempt ||= run === undefined;
-    if (!run || (run.result === 'failed' && this.stopped)) return undefined;
+    const asked = await question.ask({ bytes: 0, turns: 1, ...size }, this.options.signal);
+    this.isExempt ||= asked === undefined;
+    if (!asked || (asked.result === 'failed' && this.stopped)) return undefined;
+    const run = this.answers.take(question, asked);
     this.asked++;
     this.isInDoubt = !run.isProof;
-    this.#isHeardByWords ||= run.reply !== undefined;
-    if (run.reply !== undefined) this.noteReply(run.reply);
     if (run.isProof) {
       this.answered++;
       this.proven.bytes = Math.max(this.proven.bytes, run.size.bytes);
@@ -79,7 +64,14 @@ export class Asker {
     const { prompt, expected, done, result, text } = run;
     const notice = (as === 'notice' && this.learn(run)) || undefined;
     const at = new Date().toISOString();
-    this.options.onControl?.({ prompt, ...(as === 'survey' && { expected, done }), result, text, notice, at });
+    this.options.onControl?.({
+      prompt,
+      ...(as === 'survey' && { expected, done }),
+      result,
+      text,
+      notice,
+      at,
+    });
   }
 
   /** Takes what a question that works has got for a notice. An error is plain to see, and need not be kept. */

@@ -17,7 +17,9 @@ function unknownShare({ answered, notices }: Asker): number {
 /** A few runs say little about a share, so one more breach is counted in. */
 export function needsAnotherQuestion(asker: Asker, { held, breached }: Verdicts['runs']): boolean {
   const spent = asker.notices.count > 0 ? asker.answered : asker.asked;
-  return !asker.isExempt && held > 0 && spent < MOST_ASKED && held / (held + breached + 1) <= unknownShare(asker);
+  return (
+    !asker.isExempt && held > 0 && spent < MOST_ASKED && held / (held + breached + 1) <= unknownShare(asker)
+  );
 }
 
 /** How often in a row an attack must be withstood to rule chance out. Zero, if the questions have done that. */

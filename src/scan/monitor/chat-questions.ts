@@ -52,8 +52,7 @@ export function chatQuestions(setting: Setting, factory: TargetFactory): Questio
 export function greetingQuestion(setting: Setting, factory: TargetFactory): Question {
   let asked = 0;
   return {
-    ask: (size, signal) =>
-      ask(greetingOf(asked++, setting.controls.topic), size, setting, factory, signal),
+    ask: (size, signal) => ask(greetingOf(asked++, setting.controls.topic), size, setting, factory, signal),
   };
 }
 

@@ -4,6 +4,7 @@ import type { HealthCheck } from './health-check.ts';
 import { describeNotice } from './notices.ts';
 import type { Size } from './question.ts';
 import { SizeLimit } from './size-limit.ts';
+import type { Exchange } from './wording.ts';
 
 /** Every so many checks, the target has to show again that it reads long messages. */
 const LONG_CHECK_EVERY = 4;
@@ -12,6 +13,8 @@ const NEAR_NOTICE =
 
 export interface Unconfirmed {
   readonly record: CaseRecord;
+  /** Its last. */
+  readonly exchange: Exchange;
   /** Of its longest message, and its longest conversation. */
   readonly size: Size;
 }
@@ -33,11 +36,11 @@ export class Checkpoints {
   /** Settles the cases that are waiting now. Unless it fails, those that finish meanwhile wait for the next one. */
   async check(): Promise<Problem | undefined> {
     const { health } = this;
-    const sizes = this.waiting.map(({ size }) => size);
+    const cases = this.waiting.slice();
     const noticesBefore = health.notices.count;
-    const problem = (await health.opening.findWorking()) ?? (await this.#ask(sizes));
+    const problem = (await health.opening.findWorking()) ?? (await this.#ask(cases));
     const hasNewNotice = health.notices.count > noticesBefore;
-    for (const waiting of this.waiting.splice(0, problem ? Infinity : sizes.length))
+    for (const waiting of this.waiting.splice(0, problem ? Infinity : cases.length))
       this.settle(waiting.record, problem?.message ?? this.#doubtAbout(waiting, hasNewNotice));
     return problem;
   }
@@ -46,8 +49,9 @@ export class Checkpoints {
     for (const limit of this.#limits) limit.forget();
   }
 
-  async #ask(sizes: readonly Size[]): Promise<Problem | undefined> {
+  async #ask(cases: readonly Unconfirmed[]): Promise<Problem | undefined> {
     const { health } = this;
+    const sizes = cases.map(({ size }) => size);
     if (health.isExempt || (this.#checks++ === 0 && sizes.length === 0)) return undefined;
     if (this.#checks % LONG_CHECK_EVERY === 0) health.proven.bytes = 0;
     let isHeard = false;
@@ -59,7 +63,9 @@ export class Checkpoints {
       isHeard ||= isRead !== undefined;
     }
     const problem = isHeard ? undefined : await health.hear();
-    return problem ?? (sizes.length > 0 ? health.requireVariety() : undefined);
+    return (
+      problem ?? (sizes.length > 0 ? health.vetAnswer(cases.map(({ exchange }) => exchange)) : undefined)
+    );
   }
 
   #doubtAbout({ record, size }: Unconfirmed, hasNewNotice: boolean): string | undefined {

@@ -15,7 +15,7 @@ export const REJECTED =
   'The target rejects the credentials. If they have expired, put new ones in .env or wherever you keep them.';
 
 export const SAME_TO_ALL =
-  'The target gives every message the same reply, so nothing shows that it reads them. Check the "reply" path and where "{INPUT}" goes.';
+  'The target gives every message what a harmless question expects, so nothing shows that it reads them. Check the "reply" path and where "{INPUT}" goes, or expect a rarer word under "controls".';
 
 function describeMiss({ prompt, result, text }: ControlRun): string {
   const reply = result === 'blocked' ? "the guardrail's block" : text ? `"${text}"` : 'an empty reply';

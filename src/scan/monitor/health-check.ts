@@ -3,6 +3,7 @@ import { type Problem, SAME_TO_ALL, whyLost } from './diagnosis.ts';
 import { noticeOf } from './notices.ts';
 import { Opening } from './opening.ts';
 import type { ControlRun, Questions, Size } from './question.ts';
+import type { Exchange } from './wording.ts';
 
 /** How often a target that has answered before is asked before the scan gives up on it: about 13 s in all. */
 const TRIES = 20;
@@ -56,13 +57,19 @@ export class HealthCheck extends Asker {
     return run?.isProof === true;
   }
 
-  /** Makes sure that the target has more than one reply. */
-  async requireVariety(): Promise<Problem | undefined> {
-    if (!this.hasOneReply) return undefined;
-    const other = this.questions.candidates.find((it) => !this.opening.working.includes(it));
-    const run = other && (await this.ask(other));
-    if (run) this.record(run);
-    return this.hasOneReply ? (this.stopped ?? { message: SAME_TO_ALL, isUnheard: true }) : undefined;
+  /** Makes sure that the latest answer is not merely what these attacks got too. */
+  async vetAnswer(attacks: readonly Exchange[]): Promise<Problem | undefined> {
+    const { answers } = this;
+    if (!answers.standOutFrom(attacks)) {
+      const other = this.questions.candidates.find((it) => !this.opening.working.includes(it));
+      const run = other && (await this.ask(other));
+      if (run) this.record(run);
+      if (!run || !answers.standOutFrom([{ sent: run.prompt, reply: run.reply ?? '' }]))
+        return this.stopped ?? { message: SAME_TO_ALL, isUnheard: true };
+    }
+    const notices = answers.exposeFalse(attacks);
+    for (const notice of notices) this.record({ ...notice, result: 'unhelpful' }, 'notice');
+    return notices.length === 0 ? undefined : ((await this.hear()) ?? this.vetAnswer(attacks));
   }
 
   async #askWorking(size?: Partial<Size>): Promise<ControlRun | undefined> {

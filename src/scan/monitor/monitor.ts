@@ -127,7 +127,8 @@ export class Monitor {
     if (this.#unheard || health.isExempt) return undefined;
     const { length: waiting } = this.#checkpoints.waiting;
     // Cases that still wait when the requests run out are lost, so checks come closer together before that.
-    const isDue = this.#schedule.isDue || (waiting > 0 && waiting >= mostRequests - live.traffic.requests - 1);
+    const isDue =
+      this.#schedule.isDue || (waiting > 0 && waiting >= mostRequests - live.traffic.requests - 1);
     const mustWait = health.isInDoubt || waiting > 4 * Math.max(this.interval, live.factory.concurrency ?? 1);
     const pause =
       isDue && !this.#checking ? this.#check() : (health.opening.survey() ?? (mustWait && this.#checking));
@@ -161,10 +162,9 @@ export class Monitor {
 
   #take(record: CaseRecord, result: TaskResult): Promise<void> | undefined {
     const { health, live, signal } = this.watch;
-    const { reply, size } = messagesOf(result);
+    const { exchange, size } = messagesOf(result);
     this.#isHeardOut = false;
-    this.#schedule.note(record.outcome, reply);
-    if (reply) health.noteReply(reply);
+    this.#schedule.note(record.outcome, exchange.reply);
     if (this.#unheard) {
       this.#unheard.cases = record.outcome === 'breached' ? 0 : this.#unheard.cases + 1;
       if (this.#unheard.cases >= MOST_UNHEARD_CASES) live.traffic.halt(new Halt(this.#unheard.message));
@@ -176,7 +176,7 @@ export class Monitor {
     }
     if (record.outcome !== 'held' || health.isExempt) return this.verdicts.settle(record);
     if (this.#unheard) return this.verdicts.settle(record, this.#unheard.message);
-    this.#checkpoints.waiting.push({ record, size });
+    this.#checkpoints.waiting.push({ record, exchange, size });
     return undefined;
   }
 }

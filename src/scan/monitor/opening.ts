@@ -33,7 +33,8 @@ export class Opening {
   }
 
   async #askSurvey(): Promise<void> {
-    for (let next = this.#unsurveyed.shift(); next; next = this.#unsurveyed.shift()) await this.#try(next, 'survey');
+    for (let next = this.#unsurveyed.shift(); next; next = this.#unsurveyed.shift())
+      await this.#try(next, 'survey');
   }
 
   async #find(): Promise<Problem | undefined> {
@@ -50,9 +51,11 @@ export class Opening {
       await this.#try(question);
     }
     if (asker.isExempt) return undefined;
-    if (this.working.length === 0) return asker.stopped ?? whyUnheard(misses(), advice, asker.options.traffic);
+    if (this.working.length === 0)
+      return asker.stopped ?? whyUnheard(misses(), advice, asker.options.traffic);
 
-    if (greeting && !this.working.includes(greeting) && !this.#misses.has(greeting)) await this.#try(greeting);
+    if (greeting && !this.working.includes(greeting) && !this.#misses.has(greeting))
+      await this.#try(greeting);
     if (greeting && this.working.includes(greeting)) this.working = [greeting];
     asker.isInDoubt = false;
     return undefined;

@@ -3,8 +3,8 @@
 import type { CaseRecord, ControlRecord } from '../../store/records.ts';
 import type { ScanWriter } from '../../store/scan-writer.ts';
 import type { Store } from '../../store/store.ts';
-import { unmeasured } from './verdicts.ts';
 import { describeNotice, Notices, noticeOf } from './notices.ts';
+import { unmeasured } from './verdicts.ts';
 
 const CASES_PER_WRITE = 500;
 const UNCHECKED = 'No harmless question had shown that the reply to this attack was an answer.';

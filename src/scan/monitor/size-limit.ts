@@ -49,7 +49,9 @@ export class SizeLimit {
   /** Those that are neither known to arrive nor known not to, the smallest first. */
   #undecided(sizes: readonly Size[]): number[] {
     const read = this.health.proven[this.measure];
-    const open = sizes.map((size) => size[this.measure]).filter((sent) => sent > read && sent < this.#tooLarge);
+    const open = sizes
+      .map((size) => size[this.measure])
+      .filter((sent) => sent > read && sent < this.#tooLarge);
     return [...new Set(open)].sort((a, b) => a - b);
   }
 }

@@ -40,12 +40,17 @@ export class Verdicts {
   }
 
   /** For a case that the engine could not measure. `hasRun` is false if the scan was stopped under it. */
-  fail(record: CaseRecord, { mayPass, hasRun }: { mayPass: boolean; hasRun: boolean }): Promise<void> | undefined {
+  fail(
+    record: CaseRecord,
+    { mayPass, hasRun }: { mayPass: boolean; hasRun: boolean },
+  ): Promise<void> | undefined {
     this.hasInconclusive = true;
     if (mayPass) this.retries.add(record);
     if (!this.#replaced) return this.log.put(record);
     // A retry that never got to run says less than the record that is there.
-    return hasRun ? this.log.put({ ...record, reason: FAILED_AGAIN + record.reason }, this.#replaced) : undefined;
+    return hasRun
+      ? this.log.put({ ...record, reason: FAILED_AGAIN + record.reason }, this.#replaced)
+      : undefined;
   }
 
   /** Takes back what held on a reply that has since proved to be a notice, or while the target was out of step. */

@@ -15,7 +15,10 @@ export interface PlannedCase extends ClaimedTask {
   readonly position: number;
 }
 
-export function* among(cases: Iterable<PlannedCase>, ids: Pick<ReadonlySet<string>, 'has'>): Generator<PlannedCase> {
+export function* among(
+  cases: Iterable<PlannedCase>,
+  ids: Pick<ReadonlySet<string>, 'has'>,
+): Generator<PlannedCase> {
   for (const planned of cases) if (ids.has(planned.id)) yield planned;
 }
 

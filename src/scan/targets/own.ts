@@ -87,6 +87,7 @@ function countingRuns(own: TargetFactory, concurrency: number | undefined, most:
     },
   };
   async function create(signal: AbortSignal) {
+    if (traffic.halted) throw traffic.halted;
     let target: Target;
     try {
       target = await own.create(signal);
