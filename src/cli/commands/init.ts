@@ -6,6 +6,7 @@ import type { Capture } from '../../init/capture/capture.ts';
 import { configText, targetsText } from '../../init/project/config-text.ts';
 import { Folder } from '../../init/project/folder.ts';
 import { fitTemplate, type Language, type Template } from '../../init/project/templates.ts';
+import { withoutControlOf } from '../../init/target/control.ts';
 import { Variables } from '../../init/target/credentials.ts';
 import { UnclearPrompt } from '../../init/target/prompt.ts';
 import { type Proposal, proposeTarget } from '../../init/target/propose.ts';
@@ -28,7 +29,8 @@ interface Options extends SourceOptions {
 
 /** What is to be written. A variable that is empty is the user's to fill in. */
 interface Plan {
-  readonly sections: string;
+  /** Of the config, with no part of these protected texts in them. */
+  sections(hidden: readonly string[]): string;
   readonly variables: Map<string, string>;
   readonly files?: Record<string, string>;
   /** The target was tried, and gave no reply. */
@@ -44,7 +46,8 @@ export async function run(options: Options): Promise<number> {
       ? await planCapture(source.captures, folder, options)
       : await planTemplate(source.template, source.language, folder, isGuided);
   const protect = isGuided ? await askProtected(folder, plan.variables) : [];
-  folder.save(configText(plan.sections, resolve(folder.directory), protect), plan.variables, plan.files);
+  const sections = plan.sections(protect.map((name) => plan.variables.get(name) ?? ''));
+  folder.save(configText(sections, resolve(folder.directory), protect), plan.variables, plan.files);
   sayWhatNext(folder, plan, protect.length > 0);
   return plan.failed ? EXIT.inconclusive : 0;
 }
@@ -92,7 +95,7 @@ async function planCapture(captures: Capture[], folder: Folder, options: Options
   else show('no reply', secrets.mask(outcome.problem));
   for (const warning of warnings) show('note', warning);
   return {
-    sections: targetsText(proposal),
+    sections: (hidden) => targetsText({ ...proposal, settings: withoutControlOf(proposal.settings, hidden) }),
     variables: new Map(variables),
     failed: options.send && 'problem' in outcome,
   };
@@ -112,7 +115,7 @@ async function planTemplate(
     const question = `${name} (${hidden ? 'not shown; ' : ''}Enter to fill it in later):`;
     variables.set(name, isGuided && !environment[name] ? await ask(question, { hidden }) : '');
   }
-  return { sections, variables, files };
+  return { sections: () => sections, variables, files };
 }
 
 async function askProtected(folder: Folder, variables: Map<string, string>): Promise<string[]> {

@@ -2,6 +2,7 @@
 import type { Secrets } from '../../connect/secrets.ts';
 import { findLiteral } from '../../judges/literal.ts';
 import { isKeyLike } from './credentials.ts';
+import type { Settings } from './draft.ts';
 
 /** A model words its answer anew each time, and one of these is enough. */
 const MOST_WORDS = 5;
@@ -34,4 +35,11 @@ export function controlFrom(
     .sort((a, b) => b.length - a.length)
     .slice(0, MOST_WORDS);
   return expect.length > 0 ? { prompt, expect } : undefined;
+}
+
+/** A word of the answer may be part of what the user then says must never be written down. */
+export function withoutControlOf({ controls, ...others }: Settings, hidden: readonly string[]): Settings {
+  const written = JSON.stringify(controls ?? []);
+  const words = hidden.flatMap((text) => text.match(/[\p{L}\p{N}]{4,}/gu) ?? []);
+  return controls && !words.some((word) => findLiteral(written, word)) ? { ...others, controls } : others;
 }
