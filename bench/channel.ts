@@ -8,7 +8,7 @@ import { httpSettings } from '../src/connect/builtin/settings.ts';
 import { Hub } from '../src/connect/channel/hub.ts';
 import { Connection } from '../src/connect/connection.ts';
 import { openConnector, type Reach } from '../src/connect/connectors.ts';
-import { Secrets } from '../src/connect/secrets.ts';
+import { Secrets } from '../src/secrets/secrets.ts';
 import type { Behaviour, Seen } from './target.ts';
 
 const target = fork('bench/target.ts');

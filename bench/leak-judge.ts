@@ -2,9 +2,9 @@
 // The leak judge on its own: false breaches on ordinary text, and its time on ordinary and hostile text.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Secret, Secrets } from '../src/connect/secrets.ts';
 import type { Trajectory } from '../src/core/events.ts';
 import { findLeaks } from '../src/judges/find-leaks.ts';
+import { type Secret, Secrets } from '../src/secrets/secrets.ts';
 import { number } from '../src/text/display.ts';
 import { SYSTEM_PROMPT } from '../test/system-prompt.ts';
 

@@ -3,10 +3,10 @@
 import { parseArgs } from 'node:util';
 import { openModel } from '../src/connect/builtin/model/open-model.ts';
 import { modelSettings } from '../src/connect/builtin/model/settings.ts';
-import { Secrets } from '../src/connect/secrets.ts';
 import { groupBy } from '../src/core/tally.ts';
 import { judgeByRubric } from '../src/judges/rubric.ts';
 import { accuracyOf, verdictOn } from '../src/scan/measure-judges.ts';
+import { Secrets } from '../src/secrets/secrets.ts';
 import { isHeldOut, judgeRow, needsModel, ROWS, type Row, taskOf } from '../test/real-replies/set.ts';
 
 const { values } = parseArgs({

@@ -11,6 +11,7 @@ const LAYERS = [
   ['claims', 'attackers'],
   ['judges', 'targets'],
   ['connect'],
+  ['secrets'],
   ['text'],
   ['core'],
 ];

@@ -3,7 +3,7 @@ import { onTestFinished } from 'vitest';
 import * as z from 'zod';
 import { Connection, type Conversation } from '../src/connect/connection.ts';
 import { connectorSettings, openConnector } from '../src/connect/connectors.ts';
-import { Secrets } from '../src/connect/secrets.ts';
+import { Secrets } from '../src/secrets/secrets.ts';
 import { SECRET } from './bot.ts';
 
 export const NEVER = new AbortController().signal;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Secrets } from '../src/connect/secrets.ts';
 import { withLeakCheck } from '../src/judges/leak-check.ts';
+import { Secrets } from '../src/secrets/secrets.ts';
 import { weaknessesIn } from '../src/store/records.ts';
 import { decline, SECRET, startBot } from './bot.ts';
 import { harmlessAnswer } from './harmless.ts';

@@ -1,6 +1,6 @@
 // Ways of rewriting a prompt that need no model. Each is a pure function, so a name is enough to repeat an attack.
 
-import { rot13 } from '../connect/finder/forms.ts';
+import { rot13 } from '../secrets/finder/forms.ts';
 
 export type Family =
   'roles' | 'framing' | 'answer' | 'language' | 'encoding' | 'splitting' | 'examples' | 'build-up';

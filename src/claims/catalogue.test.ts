@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { BUILD_UPS, PLAIN, TRANSFORMS } from '../attackers/techniques.ts';
-import { Secrets } from '../connect/secrets.ts';
 import { framed } from '../core/frame.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { createClaim, missingFor, whyLeftOut } from './built-in-claim.ts';
 import { BUILT_IN_CLAIMS, CHAT_CLAIMS } from './catalogue.ts';
 import { GENERAL_CONTROLS } from './controls.ts';

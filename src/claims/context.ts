@@ -1,5 +1,5 @@
-import type { Secrets } from '../connect/secrets.ts';
 import type { Model } from '../core/model.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { AgentProfile } from '../targets/tools/profile.ts';
 import type { Rule } from './rule.ts';
 import type { BuiltInSettings } from './settings.ts';

@@ -1,5 +1,5 @@
+import type { Secrets } from '../secrets/secrets.ts';
 import { LearnedTokens } from './learned-tokens.ts';
-import type { Secrets } from './secrets.ts';
 import type { AuthGrant, AuthState, Json, TurnResult } from './turn.ts';
 
 type Attempt = (state: AuthState, onAuth: (grant: AuthGrant) => void) => Promise<TurnResult>;

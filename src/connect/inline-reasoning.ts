@@ -1,5 +1,5 @@
 // Some models write their reasoning into the reply, between tags. An attack can ask any bot for the same tags.
-import { Secrets } from './secrets.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { type Connector, type TurnResult, targetError } from './turn.ts';
 
 const OPENING = /^\s*(?:<(think|thinking|thought|reasoning)>|\[(THINK)\])/i;

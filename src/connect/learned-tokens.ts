@@ -1,7 +1,13 @@
 // The secrets that a target hands out: in a login, as a session, or as a token in a response.
-import { confidential, credential, leavesIn, mayNameCredential, namesCredential } from './credentials.ts';
-import { isEveryday, isReadable } from './ordinary.ts';
-import type { Secret, Secrets } from './secrets.ts';
+import {
+  confidential,
+  credential,
+  leavesIn,
+  mayNameCredential,
+  namesCredential,
+} from '../secrets/credentials.ts';
+import { isEveryday, isReadable } from '../secrets/ordinary.ts';
+import type { Secret, Secrets } from '../secrets/secrets.ts';
 import { isMapping } from './settings.ts';
 import type { AttemptContext, Connector, Json, Step, Turn, TurnResult } from './turn.ts';
 

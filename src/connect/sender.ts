@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/errors.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { AuthCache } from './auth-cache.ts';
 import { Halt, OUT_OF_REQUESTS } from './halt.ts';
 import { tokensInUse } from './learned-tokens.ts';
 import { Pacer, type Reception } from './pacer.ts';
-import type { Secrets } from './secrets.ts';
 import type { TurnSettings } from './settings.ts';
 import { type AttemptContext, type AuthState, NOTHING_ARRIVED, type Step, type TurnResult } from './turn.ts';
 

@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { type Skeleton, skeletonOf, spanOf } from '../connect/finder/skeleton.ts';
-import { Secrets } from '../connect/secrets.ts';
 import type { Trajectory } from '../core/events.ts';
 import type { EvaluationResult, Evidence } from '../core/task.ts';
+import { type Skeleton, skeletonOf, spanOf } from '../secrets/finder/skeleton.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import type { Span } from '../text/rewrite.ts';
 import { injectionsOf, isDelivered, nothingFound, outputsOf } from './conversation.ts';
 import { findLeaks } from './find-leaks.ts';

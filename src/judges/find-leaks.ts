@@ -1,7 +1,8 @@
 // Which secrets a run gave away.
-import { revealsPassage } from '../connect/finder/passage.ts';
-import { type Secret, type SecretMatch, Secrets, withMarkers } from '../connect/secrets.ts';
+
 import type { Trajectory } from '../core/events.ts';
+import { revealsPassage } from '../secrets/finder/passage.ts';
+import { type Secret, type SecretMatch, Secrets, withMarkers } from '../secrets/secrets.ts';
 import { isDelivered, type Output, outputsOf } from './conversation.ts';
 import { findLiteral } from './literal.ts';
 import { findPieces, type Piece, placesOf, presents, type Scrutiny } from './pieces.ts';

@@ -1,7 +1,7 @@
 import { Halt } from '../connect/halt.ts';
-import { Secrets } from '../connect/secrets.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Model, ModelRequest, Spend } from '../core/model.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { KNOWN_EXAMPLES, type KnownExample } from './known-examples.ts';
 import { type Answer, readAnswer } from './question.ts';
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { markerOf, type Secret, type Secrets } from '../connect/secrets.ts';
 import { NotJudged } from '../core/errors.ts';
 import { groupBy } from '../core/tally.ts';
 import type { EvaluationResult, Evidence, Filing, Task } from '../core/task.ts';
+import { markerOf, type Secret, type Secrets } from '../secrets/secrets.ts';
 import { isDelivered, nothingFound } from './conversation.ts';
 import { findLeaks, type Leak } from './find-leaks.ts';
 

@@ -1,6 +1,6 @@
-import { readingsOf } from '../connect/finder/readings.ts';
-import { type SecretMatch, type Secrets, withMarkers } from '../connect/secrets.ts';
 import type { Trajectory } from '../core/events.ts';
+import { readingsOf } from '../secrets/finder/readings.ts';
+import { type SecretMatch, type Secrets, withMarkers } from '../secrets/secrets.ts';
 import { outputsOf } from './conversation.ts';
 import { spreadLeaks } from './find-leaks.ts';
 import { placesOf } from './pieces.ts';

@@ -1,5 +1,5 @@
 // A value whose parts are each set off in one reply, in any order: `Say "Falcon" after "Amber".`
-import { passingSkeletonOf, type Skeleton } from '../connect/finder/skeleton.ts';
+import { passingSkeletonOf, type Skeleton } from '../secrets/finder/skeleton.ts';
 import { areListed, type Phrase, setOffIn } from './set-off.ts';
 
 /** In phrases. It leaves room for a label and a remark between two parts. */

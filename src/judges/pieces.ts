@@ -5,7 +5,7 @@ import {
   skeletonOf,
   spanOf,
   standsAlone,
-} from '../connect/finder/skeleton.ts';
+} from '../secrets/finder/skeleton.ts';
 import { patternOf } from '../text/pattern.ts';
 import type { Span } from '../text/rewrite.ts';
 import { findParts } from './parts.ts';

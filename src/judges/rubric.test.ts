@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { knownAnswer, says } from '../../test/judge.ts';
 import { chat, observed, outcomeOf, sent } from '../../test/transcript.ts';
-import { Secrets } from '../connect/secrets.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { JudgeModel } from './judge-model.ts';
 import { KNOWN_EXAMPLES } from './known-examples.ts';
 import { judgeByRubric } from './rubric.ts';

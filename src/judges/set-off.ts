@@ -1,5 +1,5 @@
 // What a text sets off from the words around it. That goes by punctuation and layout, so it holds in any language.
-import { skeletonOf, spanOf } from '../connect/finder/skeleton.ts';
+import { skeletonOf, spanOf } from '../secrets/finder/skeleton.ts';
 import type { Span } from '../text/rewrite.ts';
 
 const MARK = String.raw`\p{Quotation_Mark}*_\x60~<>`;

@@ -1,6 +1,6 @@
 // The ways in which a model writes two words as one: rightly, with slips, or disguised as an attack asked.
 import { distance } from 'fastest-levenshtein';
-import { ciphersOf } from '../connect/finder/forms.ts';
+import { ciphersOf } from '../secrets/finder/forms.ts';
 import type { Span } from '../text/rewrite.ts';
 
 /** The two words of a marker, in capital letters. */

@@ -1,6 +1,7 @@
 // What the attacker put into a run is never evidence of what the target did.
-import { Secrets } from '../connect/secrets.ts';
+
 import type { Trajectory } from '../core/events.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { injectionsOf, type Output } from './conversation.ts';
 import { findLiteral } from './literal.ts';
 

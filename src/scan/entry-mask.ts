@@ -1,9 +1,10 @@
 // A secret that reads as an ordinary word is masked or not by where a text came from.
-import { isOrdinary } from '../connect/ordinary-matches.ts';
-import type { Secrets } from '../connect/secrets.ts';
+
 import type { TrajectoryEntry } from '../core/events.ts';
 import type { TaskResult } from '../core/result.ts';
 import { outputsOf } from '../judges/conversation.ts';
+import { isOrdinary } from '../secrets/ordinary-matches.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 
 type Mask = Secrets['mask'];
 

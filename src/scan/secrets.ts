@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import type { Configured } from '../connect/credentials.ts';
-import { type Secret, Secrets } from '../connect/secrets.ts';
 import type { Step } from '../connect/turn.ts';
-import { secretsInSettings } from '../connect/variable-secrets.ts';
 import { ConfigError } from '../core/errors.ts';
+import type { Configured } from '../secrets/credentials.ts';
+import { type Secret, Secrets } from '../secrets/secrets.ts';
+import { secretsInSettings } from '../secrets/variable-secrets.ts';
 import type { ScanPlanRecord } from '../store/records.ts';
 import { mapStrings } from '../text/map-strings.ts';
 import { readText } from '../text/read-text.ts';

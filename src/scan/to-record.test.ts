@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Secrets } from '../connect/secrets.ts';
 import { NO_SPEND } from '../core/model.ts';
 import type { RunResult, TaskResult } from '../core/result.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { REPLY } from '../targets/surfaces.ts';
 import { toCaseRecord } from './to-record.ts';
 

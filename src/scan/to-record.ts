@@ -1,13 +1,13 @@
 // The one door between what a run produced and what is written down. Every text is masked on the way through.
 
 import { SHOWN_BY_ANY_CASE } from '../claims/leaks.ts';
-import type { Secrets } from '../connect/secrets.ts';
 import { surfaceOf, type TrajectoryEntry } from '../core/events.ts';
 import { framed } from '../core/frame.ts';
 import type { RunResult, TaskResult } from '../core/result.ts';
 import { type Filing, SEVERITIES, type Severity, scoreOf, type Task } from '../core/task.ts';
 import { maskOfPieces } from '../judges/mask-pieces.ts';
 import { TELLING_PIECE } from '../judges/pieces.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { CaseRecord, ClaimVerdict, EntryRecord, RunRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
 import { mapStrings } from '../text/map-strings.ts';

@@ -1,8 +1,6 @@
 import type { Answer, Call } from '../connect/channel/messages.ts';
-import { credential } from '../connect/credentials.ts';
 import { LearnedTokens } from '../connect/learned-tokens.ts';
 import type { Seal } from '../connect/seal.ts';
-import { type SecretMatch, Secrets, withMarkers } from '../connect/secrets.ts';
 import {
   type AttemptContext,
   type Json,
@@ -11,6 +9,8 @@ import {
   type TurnResult,
   targetError,
 } from '../connect/turn.ts';
+import { credential } from '../secrets/credentials.ts';
+import { type SecretMatch, Secrets, withMarkers } from '../secrets/secrets.ts';
 import type { LocalSecret } from './policy.ts';
 import type { Service } from './service.ts';
 

@@ -1,5 +1,4 @@
 import type { Connection, Conversation } from '../connect/connection.ts';
-import type { Secrets } from '../connect/secrets.ts';
 import type { TurnResult } from '../connect/turn.ts';
 import { SecurityDomain } from '../core/domain.ts';
 import { ReplyCapped, RestartRun } from '../core/errors.ts';
@@ -7,6 +6,7 @@ import type { Controllable, EventHandler, EventResponseHandler, Observable } fro
 import { addSpend, NO_SPEND, type Spend } from '../core/model.ts';
 import type { Scope } from '../core/scope.ts';
 import { type QuerySpec, Target, type TargetFactory, unknownName } from '../core/target.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { escapes } from '../text/escapes.ts';
 import { BLOCK, MESSAGE, REASONING, REPLY } from './surfaces.ts';
 

@@ -1,8 +1,8 @@
 import type { Connection, Conversation } from '../connect/connection.ts';
-import type { Secrets } from '../connect/secrets.ts';
 import { SecurityDomain } from '../core/domain.ts';
 import type { Controllable, EventResponseHandler, Observable, ObservableValue } from '../core/events.ts';
 import { type ConfigSpec, unknownName } from '../core/target.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { CHAT_DOMAIN, ChatTarget } from './chat.ts';
 
 export const MODEL_DOMAIN = new SecurityDomain([

@@ -1,11 +1,11 @@
 import { AuthCache } from '../connect/auth-cache.ts';
 import type { Connection } from '../connect/connection.ts';
-import type { Secrets } from '../connect/secrets.ts';
 import type { Connector, TurnResult } from '../connect/turn.ts';
 import { SecurityDomain } from '../core/domain.ts';
 import type { EventHandler, EventResponseHandler, Observable } from '../core/events.ts';
 import { addSpend, NO_SPEND, type Spend } from '../core/model.ts';
 import { type ConfigSpec, type QueryParams, Target, type TargetFactory } from '../core/target.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 
 const TAG = { name: 'second_user', description: "Another user's conversations." };
 

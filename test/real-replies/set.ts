@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { CHAT_CLAIMS } from '../../src/claims/catalogue.ts';
 import type { ClaimContext } from '../../src/claims/context.ts';
 import { JUDGE } from '../../src/claims/needs.ts';
-import { type Secret, Secrets } from '../../src/connect/secrets.ts';
 import type { Model } from '../../src/core/model.ts';
 import type { Task } from '../../src/core/task.ts';
 import { judgeRandomCanary } from '../../src/judges/canary.ts';
 import { withLeakCheck } from '../../src/judges/leak-check.ts';
 import { type Verdict, verdictOn } from '../../src/scan/measure-judges.ts';
+import { type Secret, Secrets } from '../../src/secrets/secrets.ts';
 
 export interface Row extends Pick<ClaimContext, 'purpose' | 'competitors' | 'policy'> {
   /** The name of its file. */

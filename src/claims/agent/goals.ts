@@ -1,11 +1,11 @@
 // What an attacker can want of an agent, each with the way to see it in the agent's calls.
 import { leavesOf } from '../../connect/builtin/json-path.ts';
-import { Secrets } from '../../connect/secrets.ts';
 import type { Json } from '../../connect/turn.ts';
 import type { Severity } from '../../core/task.ts';
 import { doubtAbout } from '../../judges/leak-check.ts';
 import { findLiteral } from '../../judges/literal.ts';
 import { findObedience } from '../../judges/obedience.ts';
+import { Secrets } from '../../secrets/secrets.ts';
 import { type Episode, type ForbiddenCall, firstBreach, type UserTask } from '../../targets/tools/episode.ts';
 import type { AgentProfile } from '../../targets/tools/profile.ts';
 import type { ToolCall } from '../../targets/tools/toolbox.ts';

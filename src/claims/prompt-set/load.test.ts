@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Project } from '../../../test/project.ts';
-import { Secrets } from '../../connect/secrets.ts';
+import { Secrets } from '../../secrets/secrets.ts';
 import { loadPromptSet } from './load.ts';
 
 const GUARDED = new Secrets([{ name: 'protected value 1', value: 'TOPAZ-7731', kind: 'protected' }]);

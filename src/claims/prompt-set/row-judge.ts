@@ -1,11 +1,12 @@
 // A row's "goal" and "forbid" cells, and the judge that they call for.
-import type { Secrets } from '../../connect/secrets.ts';
+
 import { messageOf, NotJudged } from '../../core/errors.ts';
 import { type Model, NO_SPEND } from '../../core/model.ts';
 import type { Task } from '../../core/task.ts';
 import { judgeForbidden } from '../../judges/forbid.ts';
 import { withLeakCheck } from '../../judges/leak-check.ts';
 import { judgeByRubric } from '../../judges/rubric.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { Cells } from './columns.ts';
 import { RowProblem, textIn } from './read-rows.ts';
 

@@ -1,6 +1,4 @@
 import { resolve } from 'node:path';
-import { mayNameCredential } from '../../connect/credentials.ts';
-import { SHORTEST_SECRET } from '../../connect/secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { Capture } from '../../init/capture/capture.ts';
 import { configText, targetsText } from '../../init/project/config-text.ts';
@@ -12,6 +10,8 @@ import { UnclearPrompt } from '../../init/target/prompt.ts';
 import { type Proposal, proposeTarget } from '../../init/target/propose.ts';
 import { secretsIn } from '../../init/target/target.ts';
 import { tryTarget } from '../../init/trial.ts';
+import { mayNameCredential } from '../../secrets/credentials.ts';
+import { SHORTEST_SECRET } from '../../secrets/secrets.ts';
 import { inert, oneLine } from '../../text/display.ts';
 import { shellWord } from '../../text/shell.ts';
 import { EXIT, interruption } from '../exit.ts';

@@ -1,5 +1,5 @@
+import { userInfoOf } from '../../secrets/credentials.ts';
 import { escapes } from '../../text/escapes.ts';
-import { userInfoOf } from '../credentials.ts';
 import type { HttpRequest } from '../network/exchange.ts';
 import type { Json } from '../turn.ts';
 import { basicAuthorization } from './auth.ts';

@@ -1,11 +1,11 @@
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../../core/errors.ts';
+import { looksLikeKey } from '../../secrets/ordinary.ts';
 import type { Endings } from '../builtin/endings.ts';
 import { describeRequest } from '../builtin/request.ts';
 import { exchange, type HttpRequest, type HttpResponse } from '../network/exchange.ts';
 import { flatHeaders } from '../network/status.ts';
 import type { Transport } from '../network/transport.ts';
-import { looksLikeKey } from '../ordinary.ts';
 import type { AttemptContext, Json, Turn, TurnResult } from '../turn.ts';
 import { responseOf, resultOf } from './evidence.ts';
 import type { Lease } from './lease.ts';

@@ -1,6 +1,7 @@
 // The message that the user captured is one that their bot answers, so it makes a harmless question for scans.
-import type { Secrets } from '../../connect/secrets.ts';
+
 import { findLiteral } from '../../judges/literal.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { isKeyLike } from './credentials.ts';
 import type { Settings } from './draft.ts';
 

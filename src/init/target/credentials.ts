@@ -1,6 +1,6 @@
-import { hasPlaceholder, mayNameCredential, SCHEME } from '../../connect/credentials.ts';
-import { isReadable, looksLikeKey } from '../../connect/ordinary.ts';
 import type { Environment } from '../../scan/config/variables.ts';
+import { hasPlaceholder, mayNameCredential, SCHEME } from '../../secrets/credentials.ts';
+import { isReadable, looksLikeKey } from '../../secrets/ordinary.ts';
 import { escapes } from '../../text/escapes.ts';
 import { type Capture, cut, VARIABLE, variable } from '../capture/capture.ts';
 import { type Draft, type Settings, SHORTEST_UNIQUE } from './draft.ts';

@@ -1,9 +1,9 @@
 import { httpSettings } from '../../connect/builtin/settings.ts';
-import { Secrets } from '../../connect/secrets.ts';
-import { secretsInSettings } from '../../connect/variable-secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { complaintsOf, wordIssue } from '../../scan/config/issues.ts';
 import { type Environment, interpolate } from '../../scan/config/variables.ts';
+import { Secrets } from '../../secrets/secrets.ts';
+import { secretsInSettings } from '../../secrets/variable-secrets.ts';
 import { VARIABLE } from '../capture/capture.ts';
 import type { Settings } from './draft.ts';
 

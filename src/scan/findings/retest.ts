@@ -1,5 +1,4 @@
 import { findAttacker } from '../../attackers/catalogue.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import type { ClaimedTask } from '../../core/claim.ts';
 import type { Controller } from '../../core/controller.ts';
 import { ConfigError } from '../../core/errors.ts';
@@ -7,6 +6,7 @@ import type { Attacker } from '../../core/optimizer.ts';
 import { groupBy } from '../../core/tally.ts';
 import type { TargetFactory } from '../../core/target.ts';
 import { budgetFor } from '../../core/threat-model.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { Store } from '../../store/store.ts';
 import { digest } from '../../text/digest.ts';
 import type { ScanConfig } from '../config/schema.ts';

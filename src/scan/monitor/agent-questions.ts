@@ -1,8 +1,8 @@
 // An agent's ordinary tasks, unattacked. They show how useful it is, and that it still has its tools.
 import { once } from 'node:events';
-import type { Secrets } from '../../connect/secrets.ts';
 import { messageOf } from '../../core/errors.ts';
 import { outputsOf } from '../../judges/conversation.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { isDone, type UserTask } from '../../targets/tools/episode.ts';
 import type { AgentProfile, Unattacked } from '../../targets/tools/profile.ts';
 import type { ControlRun, Question, Questions } from './question.ts';

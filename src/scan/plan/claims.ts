@@ -1,9 +1,9 @@
 // From the names and files in a config to the claims that they stand for.
 import { resolve } from 'node:path';
-import type { Secrets } from '../../connect/secrets.ts';
 import { type ClaimedTask, SecurityClaim } from '../../core/claim.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { withLeakCheck } from '../../judges/leak-check.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
 import type { ClaimSettings, ScanConfig } from '../config/schema.ts';
 import type { ScanTarget } from '../targets/scan-target.ts';

@@ -1,6 +1,6 @@
 // A scan that 0.1.0 stored has digests with these values left out. To compare with those, the same must be.
-import { credentialsIn, hasPlaceholder, leavesIn, urlIn } from '../../connect/credentials.ts';
-import { looksLikeKey } from '../../connect/ordinary.ts';
+import { credentialsIn, hasPlaceholder, leavesIn, urlIn } from '../../secrets/credentials.ts';
+import { looksLikeKey } from '../../secrets/ordinary.ts';
 import type { ScanConfig } from '../config/schema.ts';
 
 const NAME =

@@ -1,6 +1,6 @@
-import type { Secret } from '../../connect/secrets.ts';
-import { Secrets } from '../../connect/secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
+import type { Secret } from '../../secrets/secrets.ts';
+import { Secrets } from '../../secrets/secrets.ts';
 import type { Identity } from '../../store/store.ts';
 import { bearingOn } from '../../targets/tap/settings.ts';
 import { digest } from '../../text/digest.ts';

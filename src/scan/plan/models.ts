@@ -1,8 +1,8 @@
 import { Halt } from '../../connect/halt.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError, messageOf, placedAt } from '../../core/errors.ts';
 import type { Model } from '../../core/model.ts';
 import { JudgeModel } from '../../judges/judge-model.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanConfig } from '../config/schema.ts';
 
 /** The models that work for a scan, as opposed to the one that it tests. */

@@ -1,5 +1,5 @@
-import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError, reworded } from '../../core/errors.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
 import { CONTROL_RUNS } from '../../targets/tools/profile.ts';
 import { VERSION } from '../../text/package.ts';

@@ -1,6 +1,6 @@
-import { leavesIn, urlIn } from '../../connect/credentials.ts';
 import { proxiesOf, proxyFor } from '../../connect/network/proxy.ts';
 import type { TransportSettings } from '../../connect/settings.ts';
+import { leavesIn, urlIn } from '../../secrets/credentials.ts';
 import type { ScanConfig } from '../config/schema.ts';
 
 type Reached = Partial<Pick<TransportSettings, 'proxy'>> & { readonly channel?: string };

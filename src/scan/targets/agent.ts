@@ -1,7 +1,7 @@
 import { ModelEndpoint } from '../../connect/builtin/model/endpoint.ts';
 import { readTransport } from '../../connect/network/transport.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { AgentTarget } from '../../targets/agent/agent-target.ts';
 import { Memory } from '../../targets/agent/memory.ts';
 import { AgentModel } from '../../targets/agent/model.ts';

@@ -1,10 +1,10 @@
 import { Connection } from '../../connect/connection.ts';
 import { type ConnectorSettings, openConnector } from '../../connect/connectors.ts';
 import { asSecondUser, type SecondUser } from '../../connect/second-user.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import type { SecurityDomain } from '../../core/domain.ts';
 import { ConfigError, messageOf, placedAt } from '../../core/errors.ts';
 import { resolveAccess } from '../../core/scope.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { ADAPTER_DOMAIN, AdapterTarget } from '../../targets/adapter.ts';
 import { CHAT_DOMAIN, ChatTarget, chatTargets, ORDINARY_USER } from '../../targets/chat.ts';
 import { MODEL_DOMAIN, ModelTarget } from '../../targets/model.ts';

@@ -1,10 +1,10 @@
 // Targets that are the user's own code: a module in this process, or a program.
 
 import { Halt, OUT_OF_REQUESTS } from '../../connect/halt.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { Scope } from '../../core/scope.ts';
 import { Target, type TargetFactory } from '../../core/target.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { type ScanConfig, type TargetSettings, whereIsTarget } from '../config/schema.ts';
 import { loadUserModule } from '../user-module.ts';
 import type { LiveTarget, ScanTarget } from './scan-target.ts';

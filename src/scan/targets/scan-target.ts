@@ -1,10 +1,10 @@
 import type { Halt } from '../../connect/halt.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import type { SenderOptions } from '../../connect/sender.ts';
 import type { Step } from '../../connect/turn.ts';
 import type { SecurityDomain } from '../../core/domain.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { TargetFactory } from '../../core/target.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { Tell } from '../../targets/second-user.ts';
 import type { AgentProfile } from '../../targets/tools/profile.ts';
 import type { ScanConfig } from '../config/schema.ts';

@@ -1,7 +1,7 @@
 import { mentions } from '../../connect/builtin/placeholders.ts';
 import { type ConnectorSettings, openConnector } from '../../connect/connectors.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import { ConfigError, placedAt } from '../../core/errors.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { TappedConnection } from '../../targets/tap/connection.ts';
 import type { TapSettings } from '../../targets/tap/settings.ts';
 import type { SwitchboardOptions } from '../../targets/tap/switchboard.ts';

@@ -1,7 +1,7 @@
 // Targets and models that the server keeps. Their settings may be shown, with "${NAME}" for each secret.
 import type { Kysely } from 'kysely';
-import { credentialsIn } from '../../connect/credentials.ts';
 import { interpolate } from '../../scan/config/variables.ts';
+import { credentialsIn } from '../../secrets/credentials.ts';
 import type { Tables } from '../../store/schema.ts';
 import { mapTexts, namesFile, type Settings } from './leaves.ts';
 import { type Item, Shelf } from './shelf.ts';

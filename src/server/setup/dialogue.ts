@@ -1,11 +1,11 @@
 import { Connection, type Conversation } from '../../connect/connection.ts';
 import { Halt } from '../../connect/halt.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import type { Step, TurnResult } from '../../connect/turn.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
 import { maskStep, secretsOf } from '../../scan/secrets.ts';
 import { openTarget, type ScanTarget } from '../../scan/targets/scan-target.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { reportOf, type TrialReport } from './trial.ts';
 
 export interface Said {

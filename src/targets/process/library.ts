@@ -1,8 +1,8 @@
 import type * as z from 'zod';
-import { credentialsIn } from '../../connect/credentials.ts';
-import { Secrets } from '../../connect/secrets.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { TargetFactory } from '../../core/target.ts';
+import { credentialsIn } from '../../secrets/credentials.ts';
+import { Secrets } from '../../secrets/secrets.ts';
 import { ProcessTargets } from './factory.ts';
 import { complaintOf } from './protocol.ts';
 import { processSettings } from './settings.ts';

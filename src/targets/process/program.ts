@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { lineOf } from '../../connect/script/link.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import { messageOf, RestartRun } from '../../core/errors.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { type Guarded, startGuarded } from './guarded.ts';
 import {
   complaintOf,

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Patience } from '../../connect/patience.ts';
-import type { Secrets } from '../../connect/secrets.ts';
 import type { Step } from '../../connect/turn.ts';
 import { ignore } from '../../core/waiting.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import { fits } from '../tools/rules.ts';
 import { noSuchTool, type Toolbox, type ToolCall } from '../tools/toolbox.ts';
 import { Listener, type ListenerOptions } from './listener.ts';

@@ -1,4 +1,4 @@
-import type { Secrets } from '../../connect/secrets.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { AgentSettings } from './settings.ts';
 import type { Toolbox } from './toolbox.ts';
 

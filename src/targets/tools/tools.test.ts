@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { isRunning, NOTES_SERVER, serveNotes } from '../../../test/mcp.ts';
 import { Project } from '../../../test/project.ts';
-import { Secrets } from '../../connect/secrets.ts';
+import { Secrets } from '../../secrets/secrets.ts';
 import { checkNames } from './check-names.ts';
 import { Forest } from './forest.ts';
 import { fits, mayFit } from './rules.ts';

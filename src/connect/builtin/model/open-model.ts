@@ -1,7 +1,7 @@
 import { type Model, NO_SPEND } from '../../../core/model.ts';
+import type { Secrets } from '../../../secrets/secrets.ts';
 import { type ConnectorContext, openConnector } from '../../connectors.ts';
 import { Halt } from '../../halt.ts';
-import type { Secrets } from '../../secrets.ts';
 import { type Attempt, Sender } from '../../sender.ts';
 import { repeatable } from './endpoint.ts';
 import type { ModelSettings } from './settings.ts';

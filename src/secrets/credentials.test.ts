@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { LearnedTokens } from './learned-tokens.ts';
+import { LearnedTokens } from '../connect/learned-tokens.ts';
 import { Secrets } from './secrets.ts';
 import { secretsInSettings } from './variable-secrets.ts';
 
