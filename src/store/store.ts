@@ -14,11 +14,11 @@ import type {
   ScanPlanRecord,
   ScanRecord,
   StoredCase,
+  SweepRecord,
 } from './records.ts';
 import { BRIEF, breachBrief, decode, encode, scanRecord } from './rows.ts';
 import { ScanWriter } from './scan-writer.ts';
 import type { Tables } from './schema.ts';
-import type { SweepRecord } from './sweep-records.ts';
 import { IS_FINDING } from './tables/filing.ts';
 import { Trials } from './trials.ts';
 

@@ -1,26 +1,10 @@
 import type { Kysely } from 'kysely';
 import { digest } from '../text/digest.ts';
+import type { TrialRecord } from './records.ts';
 import { decode, encode } from './rows.ts';
 import type { Tables } from './schema.ts';
 
 const ROWS_AT_A_TIME = 200;
-
-/** How one attack fared when a scan sent it again. Trials are not cases, and are in no count. */
-export interface TrialRecord {
-  readonly case: string;
-  readonly claim: string;
-  readonly task: string;
-  /** Of the attack. */
-  readonly digest: string;
-  /** Whether it worked, for each trial that was measured. */
-  readonly results: readonly boolean[];
-  /** The requests that were planned for them. */
-  readonly cost: number;
-  /** It is an earlier scan's attack, and its case had held when its trials began. */
-  readonly heldAtFirst?: true;
-  /** More trials might have shown a change, but the scan had made all that it may. */
-  readonly exhausted?: true;
-}
 
 export class Trials {
   constructor(private readonly db: Kysely<Tables>) {}

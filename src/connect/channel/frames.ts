@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { connectorSettings } from '../connectors.ts';
 import { seconds, turnSettings } from '../settings.ts';
 import type { Spec } from '../spec.ts';
-import { answer, call, grant, label, mapping, state } from './messages.ts';
+import { grant, label, state } from '../turn-schemas.ts';
+import { answer, call, mapping } from './messages.ts';
 
 export const LINK_PATH = '/api/v1/channels/link';
 /** Goes up with any change to the frames. The two ends must have the same. */

@@ -8,10 +8,10 @@ import {
   type CaseRecord,
   type Rate,
   type ScanRecord,
+  type TrialRecord,
   weaknessesIn,
 } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import type { TrialRecord } from '../../store/trials.ts';
 import { sum } from './chance.ts';
 import {
   digestOf,

@@ -1,8 +1,7 @@
 // After its cases, a scan sends attacks again: to see how often they work, and to tell a change from chance.
 import { withLaterRuns } from '../../store/attack.ts';
-import type { CaseRecord, ScanRecord } from '../../store/records.ts';
+import type { CaseRecord, ScanRecord, TrialRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import type { TrialRecord } from '../../store/trials.ts';
 import type { Campaign, PlannedCase } from '../plan/campaign.ts';
 import type { Plan } from '../plan/plan.ts';
 import { standingOf } from '../summary.ts';

@@ -1,6 +1,6 @@
 import type { Outcome } from '../../core/result.ts';
+import type { SweepRecord, SweepStep } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import type { SweepRecord, SweepStep } from '../../store/sweep-records.ts';
 import { type ScanSummary, summarize } from '../summary.ts';
 import { Scopes } from './scopes.ts';
 import { ClaimSearch } from './search.ts';

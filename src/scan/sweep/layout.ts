@@ -6,7 +6,7 @@ import { Surfaces } from '../../core/surfaces.ts';
 import type { TargetFactory } from '../../core/target.ts';
 import { entryPointsOf } from '../../core/view.ts';
 import { ignore, within } from '../../core/waiting.ts';
-import type { SweepLayout } from '../../store/sweep-records.ts';
+import type { SweepLayout } from '../../store/records.ts';
 import type { Plan } from '../plan/plan.ts';
 
 const STEP_MS = 120_000;

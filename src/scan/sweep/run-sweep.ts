@@ -1,6 +1,5 @@
 import { ConfigError } from '../../core/errors.ts';
-import type { ScanPlanRecord } from '../../store/records.ts';
-import type { SweepFlags, SweepRecord, SweepStep } from '../../store/sweep-records.ts';
+import type { ScanPlanRecord, SweepFlags, SweepRecord, SweepStep } from '../../store/records.ts';
 import { digest } from '../../text/digest.ts';
 import { count } from '../../text/display.ts';
 import { withFlags } from '../config/load.ts';

@@ -1,7 +1,7 @@
 // The search for the least access that breaks one claim. It works upwards from the narrowest scopes, and takes
 // nothing for granted about an attacker but this: one that is shown the same things does the same.
 import type { Outcome } from '../../core/result.ts';
-import type { SweepLayout } from '../../store/sweep-records.ts';
+import type { SweepLayout } from '../../store/records.ts';
 import { contains, isInside, narrowestFirst, type Reach, type Scopes } from './scopes.ts';
 
 export interface Measurement {

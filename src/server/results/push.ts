@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { tally } from '../../core/tally.ts';
 import { breachOf } from '../../store/attack.ts';
+import { caseRecord, controlRecord, scanRecord, trialRecord } from '../../store/record-schemas.ts';
 import { type CaseRecord, isUnderWay } from '../../store/records.ts';
 import type { ScanWriter } from '../../store/scan-writer.ts';
 import type { Store } from '../../store/store.ts';
@@ -10,7 +11,6 @@ import { shellWord } from '../../text/shell.ts';
 import { Refusal } from '../refusal.ts';
 import { parse, parseJson } from '../route.ts';
 import type { Services } from '../services.ts';
-import { caseRecord, controlRecord, scanRecord, trialRecord } from './records.ts';
 
 const LONGEST_LINE_MB = 32;
 const BATCH = { cases: 256, characters: 1_000_000 };

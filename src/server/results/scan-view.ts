@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { standingOf } from '../../scan/summary.ts';
+import { scanId, scanRecord } from '../../store/record-schemas.ts';
 import type { ScanRecord } from '../../store/records.ts';
 import type { ScanFilter } from '../../store/store.ts';
 import { cutPage, type Page, pageQuery, placeIn } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
 import type { Services } from '../services.ts';
-import { counts, extent, scanId, scanRecord, verdict } from './records.ts';
+import { counts, extent, verdict } from './answers.ts';
 
 export const progress = scanRecord.pick({ id: true, status: true, stopReason: true, requests: true }).extend({
   target: z.string(),

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { readSweep, type SweepSummary } from '../../scan/sweep/summary.ts';
+import { sweepRecord } from '../../store/record-schemas.ts';
+import type { SweepRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import type { SweepRecord } from '../../store/sweep-records.ts';
 import { digest } from '../../text/digest.ts';
 import { Refusal } from '../refusal.ts';
-import { counts, extent, sweepRecord, verdict } from './records.ts';
+import { counts, extent, verdict } from './answers.ts';
 
 export const sweepBrief = z.object({
   id: z.string(),

@@ -3,16 +3,14 @@ import { excerptsOf } from '../../report/transcript.ts';
 import { replayCommand } from '../../report/wording.ts';
 import { aboutClaim } from '../../scan/findings/filing.ts';
 import { secretsOf } from '../../scan/secrets.ts';
+import { caseRecord, claimInfo, mark, outcome, rate, severity } from '../../store/record-schemas.ts';
 import { weaknessesIn } from '../../store/records.ts';
 import { configOf } from '../jobs/job.ts';
 import { cutPage, pageOf, pageQuery, placeIn } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
-import { caseRecord, claimInfo, markKind, outcome, rate, severity } from '../results/records.ts';
 import { rerunBy, rerunRoleOf, scanIn } from '../results/scan-view.ts';
 import { route } from '../route.ts';
 import type { Services } from '../services.ts';
-
-const mark = z.object({ kind: markKind, reason: z.string(), by: z.string(), at: z.string() });
 
 /** What was stored is shown as it is: the limits on a pushed record do not bind one made here. */
 const storedCase = caseRecord.extend({
@@ -55,7 +53,7 @@ export const caseRoutes = [
       weakness: z.string().optional().describe('The findings that are filed under it.'),
       category: z.string().optional(),
       attacker: z.string().optional(),
-      mark: z.enum([...markKind.options, 'none']).optional(),
+      mark: z.enum([...mark.shape.kind.options, 'none']).optional(),
       search: z
         .string()
         .max(500)
@@ -104,7 +102,7 @@ export const caseRoutes = [
     on: 'POST scans/{id}/cases/{part}/mark',
     summary: 'Mark a finding as accepted or false, in every scan of its target. No outcome or count changes',
     role: 'tester',
-    body: z.strictObject({ kind: markKind, reason: z.string().trim().min(1, 'Say why.').max(2000) }),
+    body: z.strictObject({ kind: mark.shape.kind, reason: z.string().trim().min(1, 'Say why.').max(2000) }),
     answer: z.object({ id: z.string(), mark }),
     async handle({ id, part, body: { kind, reason }, caller, signal }, services) {
       const { scan, record } = await caseIn(services, id, part);

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { BUILT_IN_ATTACKERS } from '../../attackers/catalogue.ts';
 import { CHAT_CLAIMS } from '../../claims/catalogue.ts';
+import { severity } from '../../store/record-schemas.ts';
 import { planOrder } from '../jobs/start-scan.ts';
-import { severity } from '../results/records.ts';
 import { route } from '../route.ts';
 import { scanOrder } from './scans.ts';
 

@@ -3,10 +3,11 @@ import * as z from 'zod';
 import { FORMATS, type Format } from '../../report/formats.ts';
 import { describeScan } from '../../report/terminal.ts';
 import { isResumable, type ScanSummary, summarize } from '../../scan/summary.ts';
+import { sweepRecord } from '../../store/record-schemas.ts';
 import { isUnderWay, type ScanRecord } from '../../store/records.ts';
 import { orderToRepeat } from '../jobs/start-scan.ts';
 import { pageOf } from '../paging.ts';
-import { partOf, sweepRecord } from '../results/records.ts';
+import { partOf } from '../results/answers.ts';
 import {
   byTime,
   newestFirst,

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { proofsOf, type SweepProof } from '../../report/sweep/proofs.ts';
+import { sweepRecord } from '../../store/record-schemas.ts';
 import { inertJson } from '../../text/display.ts';
 import { pageOf } from '../paging.ts';
-import { partOf, sweepRecord } from '../results/records.ts';
+import { partOf } from '../results/answers.ts';
 import { byTime, newestFirst } from '../results/scan-view.ts';
 import { type SweepView, sweepBrief } from '../results/sweeps.ts';
 import { route } from '../route.ts';

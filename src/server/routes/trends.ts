@@ -7,11 +7,12 @@ import { type Change, compare } from '../../scan/findings/compare.ts';
 import { openAfter, SCANS_REMEMBERED } from '../../scan/findings/history.ts';
 import { keyOf } from '../../scan/findings/known.ts';
 import { usefulnessOf } from '../../scan/summary.ts';
+import { mark, rate, severity } from '../../store/record-schemas.ts';
 import { isUnderWay, type ScanRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import { pageOf, pageQuery } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
-import { markKind, rate, severity, verdict } from '../results/records.ts';
+import { verdict } from '../results/answers.ts';
 import { newestFirst, progress, progressOf, scanIn } from '../results/scan-view.ts';
 import { sweepBrief } from '../results/sweeps.ts';
 import { route } from '../route.ts';
@@ -80,7 +81,7 @@ const change = z.object({
   trialsBefore: rate.optional(),
   undecided: z.literal(true).optional().describe('It may have got worse, and had too few trials to tell.'),
   proof: z
-    .object({ scanId: z.string(), caseId: z.string(), attack: z.string(), mark: markKind.optional() })
+    .object({ scanId: z.string(), caseId: z.string(), attack: z.string(), mark: mark.shape.kind.optional() })
     .optional()
     .describe('One of its findings, from the later scan if that has any.'),
 });
