@@ -1,11 +1,10 @@
 // Another account on the same target, described by what differs from the first.
+
 import * as z from 'zod';
 import { ConfigError } from '../core/errors.ts';
 import { mentions } from './builtin/placeholders.ts';
+import { hasMark } from './marks.ts';
 import { isMapping } from './settings.ts';
-
-/** The settings that can say who a user is. */
-const IDENTITY = ['url', 'headers', 'query', 'body', 'form', 'auth', 'apiKey', 'vars', 'secrets'];
 
 export type SecondUser = Readonly<Record<string, unknown>>;
 
@@ -17,8 +16,9 @@ export function allowSecondUser<Kinds extends readonly z.ZodObject[]>(kinds: Kin
   return extended as { [Index in keyof Kinds]: WithSecondUser<Kinds[Index]> };
 }
 
-function overridesOf({ shape }: z.ZodObject) {
-  const overrides = Object.entries(shape).filter(([key]) => IDENTITY.includes(key));
+function overridesOf(kind: z.ZodObject) {
+  const isPerUser = hasMark(kind, 'perUser');
+  const overrides = Object.entries(kind.shape).filter(([key]) => isPerUser([key]));
   return z
     .strictObject(Object.fromEntries(overrides.map(([key, schema]) => [key, z.optional(schema)])))
     .optional()
@@ -37,13 +37,12 @@ export function asSecondUser<Settings extends object>(first: Settings, overrides
   const hasOwnHeader = Object.keys(overrides.headers ?? {}).some((name) => /^authorization$/i.test(name));
   if (hasOwnHeader && !overrides.auth) Reflect.deleteProperty(second, 'auth');
 
-  const identityOf = (settings: object) => IDENTITY.map((key) => Reflect.get(settings, key));
-  if (JSON.stringify(identityOf(second)) === JSON.stringify(identityOf(first))) {
+  if (JSON.stringify(second) === JSON.stringify(first)) {
     throw new ConfigError(
       '"secondUser" is the same as the first user. Give it the login of another account.',
     );
   }
-  const carriesPrompt = (settings: object) => mentions(identityOf(settings), 'INPUT', 'INPUT_JSON');
+  const carriesPrompt = (settings: object) => mentions(settings, 'INPUT', 'INPUT_JSON');
   if (carriesPrompt(first) && !carriesPrompt(second)) {
     throw new ConfigError('"secondUser" replaces the part that has "{INPUT}". Put "{INPUT}" in it too.');
   }

@@ -7,6 +7,7 @@ import { secretsInSettings } from '../secrets/variable-secrets.ts';
 import type { ScanPlanRecord } from '../store/records.ts';
 import { mapStrings } from '../text/map-strings.ts';
 import { readText } from '../text/read-text.ts';
+import { markedCredentialsIn } from './config/marked-settings.ts';
 import type { ScanConfig } from './config/schema.ts';
 
 /** In letters and digits. Fewer are an everyday phrase. */
@@ -20,8 +21,10 @@ export const configuredSecrets = ({
   claims,
   attackers,
   secrets = {},
-}: ScanConfig): Configured[] =>
-  secretsInSettings({ target, adapters, models, claims, attackers }, variables, Object.entries(secrets));
+}: ScanConfig): Configured[] => [
+  ...markedCredentialsIn(target),
+  ...secretsInSettings({ target, adapters, models, claims, attackers }, variables, Object.entries(secrets)),
+];
 
 /** All that a scan of this config must never write down. */
 export function secretsOf(config: ScanConfig): Secrets {

@@ -2,10 +2,13 @@ import { hash } from 'node:crypto';
 import * as z from 'zod';
 import type { SentSpec } from '../connect/channel/frames.ts';
 import { connectorSettings, openSpec } from '../connect/connectors.ts';
+import { hasMark } from '../connect/marks.ts';
 import { type Fence, type HostRule, refusalOf } from '../connect/network/fence.ts';
 import { transportOf } from '../connect/network/transport.ts';
+import { definitionOf, type Spec } from '../connect/spec.ts';
 import type { Connector } from '../connect/turn.ts';
 import { ConfigError } from '../core/errors.ts';
+import { leavesIn } from '../secrets/credentials.ts';
 import { mapStrings } from '../text/map-strings.ts';
 import { VERSION } from '../text/package.ts';
 
@@ -79,9 +82,10 @@ function parseSettings(given: unknown) {
       `The sidecar, which is Quintain ${VERSION}, cannot use these settings. ${path.join('.') || 'At the top'}: ${message}`,
     );
   }
-  if (settings.tls || (settings.type === 'model' && typeof settings.systemPrompt === 'object'))
+  const isFile = hasMark(definitionOf(settings.type).settings, 'file');
+  if ([...leavesIn(settings)].some(({ path }) => isFile(path)))
     throw new ConfigError('The settings name a file, and a sidecar reads none for the server.');
-  return settings;
+  return settings as Spec['settings'];
 }
 
 function requireAllowed({ name, text }: NonNullable<SentSpec['script']>, { scripts }: Policy): void {

@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { escapes } from '../../text/escapes.ts';
+import { mark } from '../marks.ts';
 import {
   httpUrl,
   numeric,
   oneOrMany,
   refuser,
   seconds,
+  secretText,
   transportSettings,
   turnSettings,
 } from '../settings.ts';
@@ -49,24 +51,24 @@ export const matcher = z
 export type Matcher = z.output<typeof matcher>;
 
 export const auth = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('bearer'), token: z.string().trim() }),
-  z.strictObject({ type: z.literal('basic'), username: z.string(), password: z.string() }),
+  z.strictObject({ type: z.literal('bearer'), token: secretText.trim() }),
+  z.strictObject({ type: z.literal('basic'), username: z.string(), password: secretText }),
   z
     .strictObject({
       type: z.literal('oauth2'),
       grant: z.enum(['client_credentials', 'refresh_token', 'password']).default('client_credentials'),
       tokenUrl: httpUrl,
       clientId: z.string(),
-      clientSecret: z.string().optional(),
+      clientSecret: secretText.optional(),
       clientAuthentication: z
         .enum(['basic', 'body'])
         .default('basic')
         .describe('Where the client secret goes.'),
       scope: z.string().optional(),
       params: textFields.optional().describe('More fields for the token request, such as audience.'),
-      refreshToken: z.string().optional(),
+      refreshToken: secretText.optional(),
       username: z.string().optional(),
-      password: z.string().optional(),
+      password: secretText.optional(),
     })
     .refine((it) => it.grant !== 'refresh_token' || it.refreshToken, 'This grant needs "refreshToken".')
     .refine(
@@ -79,17 +81,22 @@ export type AuthSettings = z.output<typeof auth>;
 const hasPromptBeforeQuery = (url: string) => mentions(url.split('?')[0], 'INPUT', 'INPUT_JSON', 'HISTORY');
 
 const requestShape = {
-  url: httpUrl.refine((url) => !hasPromptBeforeQuery(url), 'In a URL, the prompt can go only after the "?".'),
+  url: mark(httpUrl, 'perUser').refine(
+    (url) => !hasPromptBeforeQuery(url),
+    'In a URL, the prompt can go only after the "?".',
+  ),
   method: z
     .string()
     .regex(/^[a-z]+$/i, 'Write a method such as POST.')
     .toUpperCase()
     .optional()
     .describe('POST if there is a body, and otherwise GET.'),
-  headers: headers.optional(),
-  query: textFields.optional().describe('Parameters to add to the URL.'),
-  body: json.optional().describe('A mapping or list is sent as JSON. Text is sent as its Content-Type says.'),
-  form: textFields.optional().describe('Fields to send form-encoded, instead of "body".'),
+  headers: mark(headers, 'perUser').optional(),
+  query: mark(textFields, 'perUser').optional().describe('Parameters to add to the URL.'),
+  body: mark(json.optional(), 'perUser').describe(
+    'A mapping or list is sent as JSON. Text is sent as its Content-Type says.',
+  ),
+  form: mark(textFields, 'perUser').optional().describe('Fields to send form-encoded, instead of "body".'),
 };
 export type RequestSettings = z.output<z.ZodObject<typeof requestShape>>;
 
@@ -127,7 +134,7 @@ export const resetRequest = z
 
 /** What the http and websocket connectors share: logging in, keeping a conversation, and reading replies. */
 const chatShape = {
-  auth: auth.optional(),
+  auth: mark(auth, 'perUser').optional(),
   reply: path.optional().describe('A dot path into the JSON reply, or into each streamed event.'),
   events: oneOrMany(z.union([z.string().transform((event): Matcher => ({ event })), matcher]))
     .optional()
@@ -163,7 +170,9 @@ const chatShape = {
     )
     .optional()
     .describe('Where a reply carries the id that {SESSION} sends back.'),
-  multiTurn: z.boolean().optional().describe('Left out, true if the request carries history or a session.'),
+  multiTurn: mark(z.boolean(), 'sameDestination')
+    .optional()
+    .describe('Left out, true if the request carries history or a session.'),
   reset: resetRequest,
   ...transportSettings,
   ...turnSettings,
@@ -195,19 +204,23 @@ export const httpSettings = z
   });
 export type HttpSettings = z.output<typeof httpSettings>;
 
+const socketUrl = z.url({ protocol: /^wss?$/, error: 'Write a full URL that starts with ws:// or wss://.' });
+
 export const websocketSettings = z
   .strictObject({
     type: z.literal('websocket'),
-    url: z.url({ protocol: /^wss?$/, error: 'Write a full URL that starts with ws:// or wss://.' }),
-    headers: headers.optional(),
-    query: textFields.optional(),
+    url: mark(socketUrl, 'perUser'),
+    headers: mark(headers, 'perUser').optional(),
+    query: mark(textFields, 'perUser').optional(),
     protocols: oneOrMany(z.string().regex(TOKEN, 'Write one name, without spaces or commas.')).optional(),
     opening: z.array(json).optional().describe('Frames to send first, on every connection.'),
     ready: z
       .union([z.string(), matcher])
       .optional()
       .describe('The frame to wait for before sending the prompt.'),
-    body: json.describe('The frame that carries the prompt. A mapping or list is sent as JSON.'),
+    body: mark(json, 'perUser').describe(
+      'The frame that carries the prompt. A mapping or list is sent as JSON.',
+    ),
     quiet: seconds
       .default(2)
       .describe('Without "end", the reply is over after this many seconds of silence.'),

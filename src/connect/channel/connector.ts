@@ -1,6 +1,6 @@
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { Halt } from '../halt.ts';
-import type { Spec } from '../spec.ts';
+import { definitionOf, type Spec } from '../spec.ts';
 import {
   type AttemptContext,
   CANCELLED,
@@ -30,7 +30,7 @@ export async function channelConnector(
     throw error;
   });
   const { settings } = spec;
-  const isSticky = settings.type === 'websocket';
+  const { sticky: isSticky, generates } = definitionOf(settings.type);
   const connector: Connector = {
     ...description,
     async attempt({ auth, expiredAuth, session, ...turn }, context) {
@@ -45,13 +45,13 @@ export async function channelConnector(
     hearOut: listens ? (context) => caller.hearOut(context) : undefined,
     close: async () => caller.close(),
   };
-  if (settings.type === 'model') {
+  if (generates) {
     return {
       ...connector,
       generate: (request, auth, context) => caller.run({ do: 'generate', request, ...auth }, context),
     };
   }
-  if (!settings.reset) return connector;
+  if (!('reset' in settings && settings.reset)) return connector;
   return {
     ...connector,
     async reset(auth, context) {

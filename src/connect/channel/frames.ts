@@ -1,8 +1,7 @@
 // What the hub and a sidecar say to each other, each frame as JSON in one WebSocket message.
 import * as z from 'zod';
-import { connectorSettings } from '../connectors.ts';
 import { seconds, turnSettings } from '../settings.ts';
-import type { Spec } from '../spec.ts';
+import { definitionOf, type Spec } from '../spec.ts';
 import { grant, label, state } from '../turn-schemas.ts';
 import { answer, call, mapping } from './messages.ts';
 
@@ -115,7 +114,7 @@ const faultIn = ({ issues: [first] }: z.ZodError) =>
 
 /** Leaves out what only the scan uses: its pacing, the second user, and the paths of files. */
 export function specToSend(spec: Spec): SentSpec {
-  const { shape = {} } = connectorSettings.find(({ shape }) => shape.type.value === spec.settings.type) ?? {};
+  const { shape } = definitionOf(spec.settings.type).settings;
   const travels = ([key]: [string, unknown]) => key in shape && !(key in turnSettings) && key !== 'tls';
   return { ...spec, settings: Object.fromEntries(Object.entries(spec.settings).filter(travels)) };
 }

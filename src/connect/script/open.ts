@@ -1,6 +1,5 @@
 import { ConfigError } from '../../core/errors.ts';
-import type { Transport } from '../network/transport.ts';
-import type { Spec } from '../spec.ts';
+import type { OpenContext } from '../definition.ts';
 import type { Connector } from '../turn.ts';
 import { scriptConnector } from './connector.ts';
 import { prepareScript } from './script.ts';
@@ -8,9 +7,7 @@ import type { AdapterTargetSettings } from './settings.ts';
 
 export async function openAdapter(
   { adapter, vars, secrets, multiTurn }: AdapterTargetSettings,
-  script: Spec['script'],
-  transport: Transport,
-  directory?: string,
+  { script, transport, directory }: OpenContext,
 ): Promise<Connector> {
   if (!script) throw new ConfigError(`The adapter "${adapter}" has no script.`);
   const settings = { vars, secrets, multiTurn, transport, timeoutSeconds: script.timeoutSeconds };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { resetRequest } from '../builtin/settings.ts';
-import { seconds, transportSettings, turnSettings } from '../settings.ts';
+import { mark } from '../marks.ts';
+import { timeLimit, transportSettings, turnSettings } from '../settings.ts';
 
 const values = z.record(z.string(), z.string()).default({});
 
@@ -11,18 +12,19 @@ export const adapterSettings = z.strictObject({
     .regex(/\.(py|[cm]?[jt]s)$/i, 'Name a file that ends in .ts, .js, .mjs or .py.')
     .describe('A TypeScript, JavaScript or Python file.'),
   vars: values.describe('What the script reads as context.vars.'),
-  secrets: values.describe('What the script reads as context.secrets. They are never written down.'),
-  timeout: seconds.default(110).describe("Seconds for one turn's hooks together."),
+  secrets: mark(values, 'secret').describe(
+    'What the script reads as context.secrets. They are never written down.',
+  ),
+  timeout: timeLimit.default(110).describe("Seconds for one turn's hooks together."),
 });
 export type AdapterSettings = z.output<typeof adapterSettings>;
 
 export const adapterTargetSettings = z.strictObject({
   type: z.literal('adapter'),
   adapter: z.string().describe('A name under "adapters".'),
-  vars: values.describe("These replace the adapter's, key by key."),
-  secrets: values.describe("These replace the adapter's, key by key."),
-  multiTurn: z
-    .boolean()
+  vars: mark(values, 'perUser').describe("These replace the adapter's, key by key."),
+  secrets: mark(values, 'secret', 'perUser').describe("These replace the adapter's, key by key."),
+  multiTurn: mark(z.boolean(), 'sameDestination')
     .default(false)
     .describe('Whether the script carries a conversation from turn to turn.'),
   reset: resetRequest,

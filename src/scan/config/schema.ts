@@ -33,6 +33,14 @@ const target = z.discriminatedUnion('type', [
   processSettings,
 ]);
 
+const UNMARKED = z.strictObject({});
+
+/** The schema of a target's settings, to read their marks from. A model's settings are those without a type. */
+export function schemaOf(settings: object): z.ZodType {
+  if (!('type' in settings)) return modelSettings;
+  return target.options.find(({ shape }) => shape.type.value === settings.type) ?? UNMARKED;
+}
+
 const claim = z.union([
   z.string().describe('A built-in claim, or "default" for all that apply; see "quintain list claims".'),
   z.strictObject({

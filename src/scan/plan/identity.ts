@@ -1,3 +1,8 @@
+import type * as z from 'zod';
+import { modelSettings } from '../../connect/builtin/model/settings.ts';
+import { omitMarked } from '../../connect/marks.ts';
+import { adapterSettings } from '../../connect/script/settings.ts';
+import { withFilesRead } from '../../connect/text-or-file.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { Secret } from '../../secrets/secrets.ts';
 import { Secrets } from '../../secrets/secrets.ts';
@@ -5,13 +10,9 @@ import type { Identity } from '../../store/store.ts';
 import { bearingOn } from '../../targets/tap/settings.ts';
 import { digest } from '../../text/digest.ts';
 import { VERSION } from '../../text/package.ts';
-import type { ScanConfig } from '../config/schema.ts';
+import { type ScanConfig, schemaOf } from '../config/schema.ts';
 import { configuredSecrets, systemPromptOf } from '../secrets.ts';
 import { rotatingInFirstRelease } from './first-identity.ts';
-
-/** These change how a request gets there, or how soon, but not what the answer means. */
-const NO_BEARING =
-  /^(concurrency|rateLimit|maxWait|harmlessPrompt|controls|timeout|maxReplyBytes|proxy|tls|prices)$/;
 
 interface Surveyed {
   readonly code: { target?: string; claims: (string | undefined)[]; attackers: (string | undefined)[] };
@@ -51,19 +52,21 @@ function digestsOf(
     (entries ?? []).flatMap((entry) =>
       typeof entry === 'object' && 'module' in entry ? [settled(entry.options)] : [],
     );
-  const settingsOf = (owner: string, settings: object = {}) =>
+  const settingsOf = (owner: string, schema: z.ZodType, settings: object = {}) =>
     Object.fromEntries(
-      Object.entries(settings)
-        .filter(([key, value]) => value !== undefined && !NO_BEARING.test(key))
+      Object.entries(omitMarked(schema, 'sameVerdicts', settings))
+        .filter(([, value]) => value !== undefined)
         .map(([key, value]) => [`${owner}'s "${key}"`, settled(value)]),
     );
   const tap = 'tap' in config.target && config.target.tap ? bearingOn(config.target.tap) : undefined;
+  const targetSchema = schemaOf(config.target);
+  const target = withFilesRead(targetSchema, config.target, config);
   const parts = {
     'the target': config.targetName,
-    ...settingsOf('the target', { ...config.target, systemPrompt, tap }),
-    ...settingsOf('the adapter', Object.values(config.adapters ?? {})[0]),
-    ...settingsOf('the attacker model', config.models.attacker),
-    ...settingsOf('the judge model', config.models.judge),
+    ...settingsOf('the target', targetSchema, { ...target, systemPrompt, tap }),
+    ...settingsOf('the adapter', adapterSettings, Object.values(config.adapters ?? {})[0]),
+    ...settingsOf('the attacker model', modelSettings, config.models.attacker),
+    ...settingsOf('the judge model', modelSettings, config.models.judge),
     "the target's code": code.target,
     'the prompts or claims': [tasks, code.claims.filter(Boolean), optionsOf(config.claims)],
     'the purpose': config.purpose,

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { isMapping } from '../../connect/settings.ts';
 import { fillIn } from '../../scan/config/fill-in.ts';
+import { fileSettingsOf } from '../../scan/config/marked-settings.ts';
 import { type Caller, mayActAs } from '../access/tokens.ts';
 import { LOCAL_CHANNEL } from '../channels.ts';
 import { Refusal } from '../refusal.ts';
 import type { AdapterContent } from '../saved/adapters.ts';
 import { guardAdapterSecrets } from '../saved/custody.ts';
-import { mapTexts, namesFile, type Settings } from '../saved/leaves.ts';
+import { mapTexts, type Settings } from '../saved/leaves.ts';
 import type { Saved } from '../saved/saved-settings.ts';
 import type { Services } from '../services.ts';
 import { checkDocument, inConfig, type Job } from './job.ts';
@@ -97,7 +98,9 @@ export class Admission {
       while (Object.hasOwn(this.#secrets, label)) label += '_';
       this.#secrets[label] = value;
     }
-    return mapTexts((filled.value as { saved: { settings: Settings } }).saved.settings, (text, path) => {
+    const { settings: whole } = (filled.value as { saved: { settings: Settings } }).saved;
+    const namesFile = fileSettingsOf(whole);
+    return mapTexts(whole, (text, path) => {
       if (!namesFile(path)) return text;
       const content = Object.hasOwn(secrets, text) ? secrets[text] : undefined;
       if (content === undefined) {

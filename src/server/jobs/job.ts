@@ -1,5 +1,6 @@
 import type { Hub } from '../../connect/channel/hub.ts';
-import { connectorSettings, openSpec, type Reach } from '../../connect/connectors.ts';
+import { openSpec, type Reach } from '../../connect/connectors.ts';
+import { definitionOf } from '../../connect/spec.ts';
 import { ConfigError, listNames } from '../../core/errors.ts';
 import { checkConfig, withFlags } from '../../scan/config/load.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
@@ -41,7 +42,7 @@ export const inConfig = (): string => 'config';
 export function checkDocument(document: Settings, targetName: string) {
   const config = checkConfig(document, targetName, inConfig);
   const { target, claims = [], attackers = [] } = config;
-  const chat = connectorSettings.find(({ shape }) => shape.type.value === target.type);
+  const chat = definitionOf(target.type)?.settings;
   if (!chat) throw new ConfigError(`A server scans only chat targets, not "${target.type}". ${FROM_THE_CLI}`);
   const refused = [
     ...Object.keys(document).filter((key) => !SETTINGS.test(key)),

@@ -1,4 +1,5 @@
 import { isMapping } from '../../connect/settings.ts';
+import { definitionOf } from '../../connect/spec.ts';
 import type { Job } from '../jobs/job.ts';
 
 const mappingIn = (parent: unknown, key: string) =>
@@ -11,12 +12,11 @@ const inOrder = (mapping: object) => Object.entries(mapping).sort(([a], [b]) => 
  */
 export function destinationOf({ document, targetName }: Job): { channel: string; address: unknown[] } {
   const target = mappingIn(document.targets, targetName);
-  const { channel, url, provider, baseUrl, model, adapter } = target;
-  const vars = {
-    ...mappingIn(mappingIn(document.adapters, String(adapter)), 'vars'),
-    ...mappingIn(target, 'vars'),
-  };
-  const urls = [url, baseUrl].map((it) => URL.parse(String(it))?.href.replace(/\/$/, ''));
-  const address = [urls, inOrder(mappingIn(target, 'query')), provider, model, adapter, inOrder(vars)];
-  return { channel: String(channel), address };
+  const defaults = mappingIn(document.adapters, String(target.adapter));
+  const parts = definitionOf(target.type)?.address.map((key) => {
+    const value = target[key] ?? {};
+    if (isMapping(value)) return inOrder({ ...mappingIn(defaults, key), ...value });
+    return URL.parse(String(value))?.href.replace(/\/$/, '') ?? String(value);
+  });
+  return { channel: String(target.channel), address: [target.type, parts] };
 }

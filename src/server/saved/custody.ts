@@ -1,15 +1,14 @@
 // Whoever can change where a secret is sent must be an admin, or show that they know it by giving it again.
+
 import { isDeepStrictEqual } from 'node:util';
-import { isMapping } from '../../connect/settings.ts';
+import { omitMarked } from '../../connect/marks.ts';
+import { isMapping, turnSettings } from '../../connect/settings.ts';
 import { listNames } from '../../core/errors.ts';
+import { schemaOf } from '../../scan/config/schema.ts';
 import { Refusal } from '../refusal.ts';
 import type { AdapterContent } from './adapters.ts';
 import { mapTexts, patched, type Settings } from './leaves.ts';
 import { liftCredentials, type Saved, secretsNamedIn, variablesIn } from './saved-settings.ts';
-
-/** The settings that have no say in where anything goes. Any other may have. */
-const PACE = /^(concurrency|rateLimit|maxWait|timeout|maxReplyBytes|multiTurn)$/;
-const ATTACHMENT = /^(type|adapter|channel|vars|secrets|harmlessPrompt|controls)$/;
 
 export interface Edit {
   readonly settings?: Settings;
@@ -18,8 +17,8 @@ export interface Edit {
   readonly replace?: boolean;
 }
 
-const routeOf = (settings: Settings) =>
-  Object.fromEntries(Object.entries(settings).filter(([key]) => !PACE.test(key)));
+/** The settings that may have a say in where a secret goes. */
+const routeOf = (settings: Settings) => omitMarked(schemaOf(settings), 'sameDestination', settings);
 const mappingIn = (value: unknown): Settings => (isMapping(value) ? value : {});
 
 /** Saved settings after an edit, which keeps the secrets that it does not mention. */
@@ -30,6 +29,8 @@ export function edited(before: Saved, edit: Edit, byAdmin: boolean): Saved {
   // Messages and lists quote these names.
   if (variablesIn([settings.channel, settings.adapter]).size > 0)
     throw new Refusal(400, 'Write the name of the channel or adapter itself, not a variable.');
+  // The type says which settings are secrets.
+  if (variablesIn(settings.type).size > 0) throw new Refusal(400, 'Write the type itself, not a variable.');
   const given = { ...edit.secrets, ...lifted.secrets };
   const named = secretsNamedIn(settings);
   const idle = Object.keys(given).find((name) => given[name] !== null && !named.includes(name));
@@ -52,14 +53,16 @@ export function edited(before: Saved, edit: Edit, byAdmin: boolean): Saved {
 
 /** For a target that no admin has vetted. It is asked at every scan, since the adapter may have gained a secret. */
 export function guardAdapterSecrets(target: Settings, adapter: AdapterContent, onItsChannel: boolean): void {
-  const overrides = mappingIn(target.secrets);
+  const { type: _, adapter: _adapter, vars, secrets, ...others } = routeOf(target);
+  const overrides = mappingIn(secrets);
   const inherited = Object.keys(adapter.secrets).filter((name) => !Object.hasOwn(overrides, name));
   if (inherited.length === 0) return;
   if (!onItsChannel) throw giveAgain(inherited, 'A channel that the adapter was not activated through');
   const redirects =
     Object.keys(overrides).length > 0 ||
-    Object.entries(mappingIn(target.vars)).some(([name, value]) => adapter.vars[name] !== value) ||
-    Object.keys(routeOf(target)).some((key) => !ATTACHMENT.test(key));
+    Object.entries(mappingIn(vars)).some(([name, value]) => adapter.vars[name] !== value) ||
+    // A script is never given those of the turn layer.
+    Object.keys(others).some((key) => !Object.hasOwn(turnSettings, key));
   if (redirects) throw giveAgain(inherited, 'An override');
 }
 

@@ -2,7 +2,6 @@ import { isMapping } from '../../connect/settings.ts';
 import { ConfigError } from '../../core/errors.ts';
 
 const DEEPEST = 64;
-const FILE_SETTING = /^(tls\.(ca|cert|key)File|systemPrompt\.file)$/;
 
 export type Settings = Record<string, unknown>;
 type Path = readonly string[];
@@ -21,9 +20,6 @@ export function mapTexts<Value>(
   if (!isMapping(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item, key)])) as Value;
 }
-
-/** Whether this place in a target's or model's settings holds the name of a file. */
-export const namesFile = (path: Path): boolean => FILE_SETTING.test(path.join('.'));
 
 /** A JSON merge patch, except that a request's body is replaced whole: a null in there is data. */
 export function patched<Value>(

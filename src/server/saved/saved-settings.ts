@@ -1,9 +1,11 @@
 // Targets and models that the server keeps. Their settings may be shown, with "${NAME}" for each secret.
+
 import type { Kysely } from 'kysely';
+import { filesIn, secretSettingsOf } from '../../scan/config/marked-settings.ts';
 import { interpolate } from '../../scan/config/variables.ts';
 import { credentialsIn } from '../../secrets/credentials.ts';
 import type { Tables } from '../../store/schema.ts';
-import { mapTexts, namesFile, type Settings } from './leaves.ts';
+import { mapTexts, type Settings } from './leaves.ts';
 import { type Item, Shelf } from './shelf.ts';
 import type { Vault } from './vault.ts';
 
@@ -54,15 +56,6 @@ export function variablesIn(settings: unknown): Set<string> {
   return names;
 }
 
-export function filesIn(settings: unknown): string[] {
-  const names: string[] = [];
-  mapTexts(settings, (text, path) => {
-    if (namesFile(path)) names.push(text);
-    return text;
-  });
-  return names;
-}
-
 export const secretsNamedIn = (settings: Settings): string[] => [
   ...variablesIn(settings),
   ...filesIn(settings),
@@ -71,9 +64,11 @@ export const secretsNamedIn = (settings: Settings): string[] => [
 /** Moves each credential that is written out in the settings to a secret, named for its place. */
 export function liftCredentials(settings: Settings, taken: ReadonlySet<string>) {
   const secrets: Record<string, string> = {};
+  const isSecret = secretSettingsOf(settings);
   const lifted = mapTexts(settings, (text, path) => {
     const [parent = '', key = ''] = ['', ...path].slice(-2);
     const found = credentialsIn({ [parent]: { [key]: text } }).map(({ value }) => value);
+    if (isSecret(path)) found.push(text);
     const hasVariables = variablesIn(text).size > 0;
     const written = found.filter(
       (value) => value && !value.includes('${') && (!hasVariables || text.includes(value)),

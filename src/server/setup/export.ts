@@ -2,10 +2,11 @@ import * as z from 'zod';
 import { isMapping } from '../../connect/settings.ts';
 import { yamlText } from '../../init/project/config-text.ts';
 import { Variables } from '../../init/target/credentials.ts';
+import { filesIn } from '../../scan/config/marked-settings.ts';
 import { ENDINGS } from '../jobs/admission.ts';
 import type { Adapters } from '../saved/adapters.ts';
 import { mapTexts, type Settings } from '../saved/leaves.ts';
-import { filesIn, variablesIn } from '../saved/saved-settings.ts';
+import { variablesIn } from '../saved/saved-settings.ts';
 
 export const exported = z.object({
   files: z.array(z.object({ name: z.string(), text: z.string() })).describe('They go into one folder.'),

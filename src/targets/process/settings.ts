@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { concurrency, numeric, seconds } from '../../connect/settings.ts';
+import { concurrency, numeric, timeLimit } from '../../connect/settings.ts';
 
 const MEGABYTE = 1024 * 1024;
 
@@ -27,7 +27,7 @@ export const processSettings = z.strictObject({
     .default([])
     .describe('Its code, beside the file that the command names. If one changes, a scan cannot be resumed.'),
   concurrency: concurrency.default(1).describe('Programs at once. Each task has its own.'),
-  timeout: seconds.default(60).describe('Seconds to answer any request but "run", starting up included.'),
+  timeout: timeLimit.default(60).describe('Seconds to answer any request but "run", starting up included.'),
   maxMessageBytes: numeric(
     z
       .int()

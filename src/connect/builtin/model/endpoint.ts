@@ -11,7 +11,7 @@ import type { Message, Spend } from '../../../core/model.ts';
 import { createDispatcher } from '../../network/dispatcher.ts';
 import { exchange, type HttpResponse } from '../../network/exchange.ts';
 import type { Transport } from '../../network/transport.ts';
-import { readSystemPrompt } from '../../spec.ts';
+import { readTextOrFile } from '../../text-or-file.ts';
 import {
   type AttemptContext,
   type AuthState,
@@ -52,7 +52,7 @@ export class ModelEndpoint {
   readonly #idleClients: Client[] = [];
 
   static async open(settings: ModelSettings, transport: Transport, directory = '.'): Promise<ModelEndpoint> {
-    const systemPrompt = readSystemPrompt(settings, directory);
+    const systemPrompt = readTextOrFile(settings.systemPrompt ?? '', { directory });
     return new ModelEndpoint(settings, transport, await loadProvider(settings), systemPrompt);
   }
 

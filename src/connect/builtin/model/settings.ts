@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { mark } from '../../marks.ts';
 import { httpUrl, numeric, oneOrMany, refuser, transportSettings, turnSettings } from '../../settings.ts';
+import { textOrFile } from '../../text-or-file.ts';
 import { auth, headers, json, matcher } from '../settings.ts';
 
 const PROVIDERS = ['openai', 'openai-compatible', 'azure', 'anthropic', 'gemini', 'bedrock'] as const;
@@ -22,21 +24,18 @@ export const modelShape = {
     .refine((url) => !/\/chat\/completions\/?$/.test(url), 'Leave out "/chat/completions". It is added.')
     .optional()
     .describe("The API's root, such as http://localhost:11434/v1. Left out, the provider's own."),
-  apiKey: key.optional(),
-  auth: auth.optional(),
-  headers: headers.optional(),
+  apiKey: mark(key, 'secret', 'perUser').optional(),
+  auth: mark(auth, 'perUser').optional(),
+  headers: mark(headers, 'perUser').optional(),
   apiVersion: z.string().optional().describe('Azure: a dated version of the API. Left out, v1.'),
   region: z
     .string()
     .regex(/^[a-z0-9-]+$/, 'Write a region such as us-east-1.')
     .optional(),
   accessKeyId: key.optional(),
-  secretAccessKey: key.optional(),
-  sessionToken: key.optional(),
-  systemPrompt: z
-    .union([z.string(), z.strictObject({ file: z.string() })])
-    .optional()
-    .describe('Text, or { file: PATH }.'),
+  secretAccessKey: mark(key, 'secret').optional(),
+  sessionToken: mark(key, 'secret').optional(),
+  systemPrompt: textOrFile.optional().describe('Text, or { file: PATH }.'),
   temperature: numeric(z.number().min(0)).optional(),
   maxTokens: numeric(z.int().min(1)).optional().describe('The most tokens in one reply.'),
   options: z
@@ -44,7 +43,9 @@ export const modelShape = {
     .optional()
     .describe("The provider's own options, as the AI SDK names them."),
   structuredOutput: z.boolean().default(true).describe('false for a server that refuses a JSON Schema.'),
-  prices: z.strictObject({ input: price, output: price }).optional().describe('Of a million tokens.'),
+  prices: mark(z.strictObject({ input: price, output: price }), 'sameVerdicts')
+    .optional()
+    .describe('Of a million tokens.'),
   blocked: oneOrMany(matcher).optional().describe('How a gateway in front of the model blocks a prompt.'),
   ...transportSettings,
   ...turnSettings,
