@@ -108,14 +108,14 @@ test('a scan of an uploaded prompt set is aborted and resumed, and its lists are
   expect((await tester('POST scans', order)).error).toContain('--max-scans');
   expect((await tester(`POST scans/${id}/resume`)).error).toContain('still running');
   expect((await tester('DELETE prompt-sets/set.csv')).error).toContain(`scan ${id}`);
-  // The last two were still waiting for a harmless question.
+  // Three were still waiting for a harmless question, and one was in flight.
   expect((await tester(`POST scans/${id}/abort`)).body).toMatchObject({
     status: 'interrupted',
-    counts: { breached: 1, held: 4, inconclusive: 2 },
+    counts: { breached: 1, held: 3, inconclusive: 4 },
   });
 
   open();
-  expect((await tester(`POST scans/${id}/resume`)).body.settled).toEqual({ cases: 5, breached: 1 });
+  expect((await tester(`POST scans/${id}/resume`)).body.settled).toEqual({ cases: 4, breached: 1 });
   const events = (await viewer(`GET scans/${id}/events`)).text.trim().split('\n\n');
   expect(JSON.parse(events.at(-1).slice('data: '.length))).toMatchObject({
     status: 'finished',

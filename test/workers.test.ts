@@ -110,10 +110,10 @@ describe.skipIf(postgres.missing)('workers', () => {
     await fleet.api(`POST scans/${id}/abort`);
     await until(() => first.log.includes('"status":"interrupted"'));
     const [aborted] = await fleet.scans();
-    expect(aborted).toMatchObject({ status: 'interrupted', cases: 10, counts: { breached: 1 } });
-    // The last few may still have been waiting for a harmless question.
+    expect(aborted).toMatchObject({ status: 'interrupted', cases: 14, counts: { breached: 1 } });
+    // Four were in flight, and the last few before them may still have been waiting for a harmless question.
     expect(aborted.counts.held).toBeGreaterThan(0);
-    expect(aborted.counts.held + aborted.counts.inconclusive).toBe(9);
+    expect(aborted.counts.held + aborted.counts.inconclusive).toBe(13);
 
     await fleet.api(`POST scans/${id}/resume`);
     await until(() => held.count === 8);
