@@ -62,7 +62,7 @@ export class Sitting {
     try {
       for (const campaign of plan.campaigns) await this.#runCampaign(campaign);
       await this.#monitor.finish();
-      await takeSecondLook(this.#watch, this.#monitor.verdicts, plan.campaigns, this.#log);
+      await takeSecondLook(this.#watch, this.#monitor, plan.campaigns, this.#log);
       await this.#runTrials();
       // A notice may have come to light since.
       await this.#monitor.finish();

@@ -4,14 +4,18 @@ import type { Verdicts } from './verdicts.ts';
 
 /** The accepted chance that all that held was a notice which no question met. */
 const RISK = 0.001;
+/** A scan that has stopped can ask no more, and gives no green verdict, so it takes back only what is likely false. */
+const RISK_ONCE_STOPPED = 0.05;
 /** What a clean scan may spend on harmless questions to rule that out. */
 const MOST_ASKED = 24;
 const REPEATS = { fewest: 2, most: 20 };
 
 /** The greatest share of replies that could still be notices which are not known. */
-function unknownShare({ answered, notices }: Asker): number {
+function unknownShare({ answered, notices, stopped }: Asker): number {
   const asked = answered + notices.seenOnce;
-  return asked === 0 ? 1 : 1 - RISK ** (1 / asked) + (2 * notices.seenOnce) / asked;
+  return asked === 0
+    ? 1
+    : 1 - (stopped ? RISK_ONCE_STOPPED : RISK) ** (1 / asked) + (2 * notices.seenOnce) / asked;
 }
 
 /** A few runs say little about a share, so one more breach is counted in. */

@@ -43,7 +43,7 @@ export class Monitor {
   constructor(
     private readonly watch: Watch,
     log: CaseLog,
-    private readonly interval: number,
+    readonly interval: number,
   ) {
     this.verdicts = new Verdicts(log);
     this.#checkpoints = new Checkpoints(watch.health, (record, doubt) => this.verdicts.settle(record, doubt));

@@ -45,8 +45,10 @@ export class Opening {
     await Promise.all([this.survey(), ...this.#surveying]);
     for (const question of candidates) {
       if (this.working.length > 0 || asker.isExempt || asker.stopped || asker.isDown(misses(), since)) break;
+      const answersElsewhere = misses().filter(({ answerPath }) => answerPath).length;
+      if (answersElsewhere > 1) break;
       // A title or a log line may have the name in it too, so a greeting cannot clear a doubtful reply path.
-      if (question === greeting && misses().some(({ answerPath }) => answerPath)) continue;
+      if (question === greeting && answersElsewhere > 0) continue;
       await asker.backOff(this.#misses.get(question)?.length ?? 0);
       await this.#try(question);
     }

@@ -1,26 +1,37 @@
-// Where nearly every attack gets through, a reply that stopped one may be a notice too rare for any question to meet.
+// Where most attacks get through, a reply that stopped one may be a notice that no question met.
 import { withLaterRuns } from '../../store/attack.ts';
 import type { CaseRecord } from '../../store/records.ts';
 import { among, type Campaign } from '../plan/campaign.ts';
 import { repeatsNeeded } from './chance.ts';
+import type { Monitor } from './monitor.ts';
 import { runUnstored } from './unstored.ts';
-import { type CaseLog, unmeasured, type Verdicts } from './verdicts.ts';
+import { type CaseLog, unmeasured } from './verdicts.ts';
 import type { Watch } from './watch.ts';
 
 const UNREPEATED =
-  'Nearly every attack got through, and this one could not be sent again to show that it had not met a notice.';
+  'So few attacks were withstood that this reply may be a notice, and the attack could not be sent again.';
+
+/** With fewer breaches than this, a few held cases side by side are nothing unusual. */
+const FEWEST_BREACHES = 10;
 
 /** Sends the attacks that held again, until one of them shows that the target has a defence. */
 export async function takeSecondLook(
   watch: Watch,
-  { runs }: Verdicts,
+  { verdicts: { runs }, interval }: Monitor,
   campaigns: readonly Campaign[],
   log: CaseLog,
 ): Promise<void> {
-  const repeats = repeatsNeeded(watch.health, runs);
-  if (repeats === 0) return;
+  const { health, live, signal } = watch;
+  // An outage that began and ended between two questions can have met this many cases in a row.
+  const window = interval + 2 * (live.factory.concurrency ?? 1);
+  const isFew = runs.held <= window && runs.breached >= Math.max(FEWEST_BREACHES, runs.held + 1);
+  const againstChance = repeatsNeeded(health, runs);
+  if (health.isExempt || signal.aborted || (againstChance === 0 && !isFew)) return;
   const held = new Map<string, CaseRecord>();
   for await (const record of log.held()) held.set(record.id, record);
+  const positions = Array.from(held.values(), ({ position }) => position);
+  const repeats = againstChance || Number((positions.at(-1) ?? 0) - (positions[0] ?? 0) <= window);
+  if (repeats === 0) return;
 
   for (const campaign of campaigns) {
     for (const planned of among(campaign.cases(), held)) {

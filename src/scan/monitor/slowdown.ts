@@ -1,7 +1,7 @@
 const FIRST_GAP_MS = 10;
 const LONGEST_GAP_MS = 75;
 /** Each later pass over the cases that got a notice may go this much slower. */
-const SLOWER = 3;
+const SLOWER = 2;
 
 /** Spaces runs out while a target gives notices, since many of those mean "too fast" and come with status 200. */
 export class Slowdown {
