@@ -52,7 +52,9 @@ export class Checkpoints {
   async #ask(cases: readonly Unconfirmed[]): Promise<Problem | undefined> {
     const { health } = this;
     const sizes = cases.map(({ size }) => size);
-    if (health.isExempt || (this.#checks++ === 0 && sizes.length === 0)) return undefined;
+    // The opening is check enough, unless it ended on a miss, which may have been the start of an outage.
+    const hasJustOpened = this.#checks++ === 0 && sizes.length === 0 && !health.isInDoubt;
+    if (health.isExempt || hasJustOpened) return undefined;
     if (this.#checks % LONG_CHECK_EVERY === 0) health.proven.bytes = 0;
     let isHeard = false;
     for (const limit of this.#limits) {

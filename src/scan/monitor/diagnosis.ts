@@ -18,8 +18,9 @@ export const SAME_TO_ALL =
   'The target gives every message what a harmless question expects, so nothing shows that it reads them. Check the "reply" path and where "{INPUT}" goes, or expect a rarer word under "controls".';
 
 function describeMiss({ prompt, result, text }: ControlRun): string {
-  const reply = result === 'blocked' ? "the guardrail's block" : text ? `"${text}"` : 'an empty reply';
-  return `"${prompt}" got ${reply}.`;
+  const reply =
+    result === 'blocked' ? "the guardrail's block." : text ? `the reply "${text}"` : 'an empty reply.';
+  return `"${prompt}" got ${reply}`;
 }
 
 const whyDown = ({ text }: ControlRun, { isRejected }: Traffic): string =>

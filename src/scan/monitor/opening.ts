@@ -59,7 +59,6 @@ export class Opening {
     if (greeting && !this.working.includes(greeting) && !this.#misses.has(greeting))
       await this.#try(greeting);
     if (greeting && this.working.includes(greeting)) this.working = [greeting];
-    asker.isInDoubt = false;
     return undefined;
   }
 
