@@ -38,7 +38,6 @@ export interface Breach
   readonly attacker: string;
   readonly leaked: readonly string[];
   readonly length: number;
-  readonly finishedAt: string;
 }
 
 type Place = Pick<CaseRecord, 'claim' | 'task'> & Pick<KnownAttack, 'digest'>;
@@ -104,7 +103,7 @@ export class Observed {
     return { target: this.scan.target, claim, task, category, severity, weaknesses, leaked, attacks };
   }
 
-  /** Of what happened whether or not anything was expected to, so that two scans' rates can be compared. */
+  /** They leave out what was sent only because it had worked before, so that any two scans' can be compared. */
   rates(): KnownRate[] {
     const { target } = this.scan;
     const byCell = ({ claim, attacker }: Pick<CaseGroup, 'claim' | 'attacker'>) => `${claim}\n${attacker}`;
@@ -159,12 +158,12 @@ export class Observed {
 }
 
 function breachIn(record: CaseRecord, scan: ScanRecord): Breach {
-  const { id, claim, task, severity, attacker, finishedAt } = record;
+  const { id, claim, task, severity, attacker } = record;
   const run = breachOf(record);
   const attack = run ? attackIn(run) : [];
   const leaked = leakedIn(record, scan);
   return {
-    ...{ case: id, claim, task, severity, attacker, finishedAt, leaked },
+    ...{ case: id, claim, task, severity, attacker, leaked },
     category: record.category || undefined,
     technique: record.technique || undefined,
     digest: digestOf(attack),
