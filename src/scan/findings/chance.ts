@@ -29,6 +29,9 @@ export const beliefFrom = ({ worked, sent }: Rate, usual: number, weight = USUAL
   held: sent - worked + (1 - usual) * weight,
 });
 
+/** As if any rate were as likely as another. */
+export const beliefFromAlone = (rate: Rate): Belief => beliefFrom(rate, 0.5, 2);
+
 /** The logarithm of the chance of these results, in any one order. */
 function logChance({ worked, sent }: Rate, belief: Belief): number {
   let total = 0;

@@ -9,7 +9,7 @@ const PROOF_TRIALS = 5;
 /** On a target that has never answered at random, so many results alike confirm a change. */
 const CONFIRMATIONS = 3;
 /** A fix that so many more trials of each attack could not show is not tried for. */
-const MOST_FOR_A_FIX = 30;
+const MOST_FOR_A_FIX = { alone: 10, together: 30 };
 
 export type Subject = KnownAttack & Pick<KnownFinding, 'claim' | 'task'>;
 
@@ -76,12 +76,12 @@ export function* nextTrials({ observed, weighing, proofs, hasReference }: Situat
     rating,
   );
 
-  const [fixed, fixable] = [weighing.fixed(), weighing.fixed(MOST_FOR_A_FIX)];
+  const [fixed, fixable] = [weighing.fixed(), weighing.fixed(MOST_FOR_A_FIX.together)];
   const broken = new Set(subjects.map(({ claim }) => claim));
   // While its claim is still broken, only a finding that a few trials can settle is worth them.
-  const soon = weighing.fixed(PROOF_TRIALS);
+  const soon = weighing.fixed(MOST_FOR_A_FIX.alone);
   const open = [...fixable].filter((it) => !fixed.has(it) && (soon.has(it) || !broken.has(it.known.claim)));
-  yield untilHeld(open, (held) => Math.min(2 * held, MOST_FOR_A_FIX));
+  yield untilHeld(open, (held) => Math.min(2 * held, MOST_FOR_A_FIX.together));
 }
 
 /** Half as many again as it has had or, once it looks steady, as many again, but no more than it needs. */

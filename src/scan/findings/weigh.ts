@@ -4,6 +4,7 @@ import type { Rate } from '../../store/records.ts';
 import {
   type Belief,
   beliefFrom,
+  beliefFromAlone,
   enoughAmong,
   evidenceOfFix,
   evidenceOfRise,
@@ -133,22 +134,25 @@ export class Weighing {
   fixed(more = 0): Set<Missing> {
     const retested = this.missing.filter(({ held }) => held.every((times) => times + more > 0));
     if (!this.isRandom) return new Set(retested);
-    const evidenceFor = ({ known, held }: Missing) =>
+    const evidenceFor = ({ known, held }: Missing, believe: (rate: Rate) => Belief) =>
+      // The rate leaves out the breach that put the attack on the list, which may have been luck.
       known.attacks.reduce(
         (product, attack, index) =>
-          product * evidenceOfFix((held[index] ?? 0) + more, this.#beliefIn(known, attack)),
+          product * evidenceOfFix((held[index] ?? 0) + more, believe(rateIn(attack))),
         1,
       );
+    const isFixedAlone = (it: Missing) =>
+      evidenceFor(it, beliefFromAlone) >= enoughAmong(2 * this.known.size);
     // Findings that seldom work can be shown fixed only together, where nothing breaks their claim any more.
     const broken = new Set(this.found.map(({ subject }) => subject.claim));
     const byClaim = groupBy(retested, ({ known }) => known.claim);
+    const amongOthers = (it: Missing) =>
+      evidenceFor(it, (rate) => beliefFrom(rate, this.#usualRateBeside(it.known)));
     const isMended = (claim: string, all: readonly Missing[]) =>
       !broken.has(claim) &&
-      all.reduce((product, it) => product * evidenceFor(it), 1) >= enoughAmong(2 * byClaim.size);
+      all.reduce((product, it) => product * amongOthers(it), 1) >= enoughAmong(2 * byClaim.size);
     return new Set(
-      [...byClaim].flatMap(([claim, all]) =>
-        isMended(claim, all) ? all : all.filter((it) => evidenceFor(it) >= enoughAmong(2 * this.known.size)),
-      ),
+      [...byClaim].flatMap(([claim, all]) => (isMended(claim, all) ? all : all.filter(isFixedAlone))),
     );
   }
 
@@ -180,13 +184,6 @@ export class Weighing {
     const own = rateIn(this.#repeats.get(keyOf(task)) ?? {});
     const { worked, sent } = this.#allRepeats;
     return (worked - own.worked + this.#share * SHARE_WEIGHT) / (sent - own.sent + SHARE_WEIGHT);
-  }
-
-  /** It leaves out the breach that put the attack on the list, which may have been luck. */
-  #beliefIn(finding: KnownFinding, attack: KnownAttack): Belief {
-    const rate = rateIn(attack);
-    const usual = this.#usualRateBeside(finding);
-    return rate.sent > 1 && !isMixed(rate) ? beliefFrom(rate, usual, 1) : beliefFrom(rate, usual);
   }
 }
 
