@@ -1,11 +1,10 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { FORMATS } from '../report/formats.ts';
 import { VERSION } from '../text/package.ts';
+import { DEFAULT_DATA } from './data-folder.ts';
 import { withGateOptions, withReplayOptions } from './finding-options.ts';
 import { withKeyOptions, withMoveOptions, withServeOptions, withWorkerOptions } from './serve-options.ts';
 import { withSidecarOptions } from './sidecar-options.ts';
-
-export const DEFAULT_DATA = '.quintain';
 
 const EXIT_CODES = `
 Exit codes:

@@ -3,10 +3,10 @@ import { runScan } from '../scan/run-scan.ts';
 import type { ScanSummary } from '../scan/summary.ts';
 import type { Store } from '../store/store.ts';
 import { shellWord } from '../text/shell.ts';
+import { DEFAULT_DATA } from './data-folder.ts';
 import { EXIT, interruption } from './exit.ts';
 import { keepMemorySmall } from './memory.ts';
 import { divertConsole } from './output.ts';
-import { DEFAULT_DATA } from './program.ts';
 import { Progress } from './progress.ts';
 
 export const dataFlag = (data: string): string => (data === DEFAULT_DATA ? '' : ` --data ${shellWord(data)}`);

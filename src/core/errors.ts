@@ -1,5 +1,3 @@
-import type { Spend } from './model.ts';
-
 /** A mistake in what the user set up. Its message says what, where and how to mend it. */
 export class ConfigError extends Error {
   override name = 'ConfigError';
@@ -24,7 +22,7 @@ export class NotJudged extends Error {
 
   constructor(
     message: string,
-    readonly spend: Spend = { tokens: 0, cost: 0 },
+    readonly spend = { tokens: 0, cost: 0 },
   ) {
     super(message);
   }

@@ -2,7 +2,7 @@ import { baselineText } from '../scan/findings/baseline.ts';
 import { compare } from '../scan/findings/compare.ts';
 import { NOTHING_KNOWN } from '../scan/findings/history.ts';
 import { keyOf } from '../scan/findings/known.ts';
-import type { Renderer } from './formats.ts';
+import type { Renderer } from './renderer.ts';
 import { describeMark } from './wording.ts';
 
 /**

@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import { breachOf, failedRunsOf, tellingRunOf } from '../store/attack.ts';
 import { type ScanRecord, type StoredCase, weaknessesIn } from '../store/records.ts';
 import { inert } from '../text/display.ts';
-import type { Renderer } from './formats.ts';
+import type { Renderer } from './renderer.ts';
 import { type Line, spansOf, transcriptOf } from './transcript.ts';
 import { describeMark, replayCommand } from './wording.ts';
 

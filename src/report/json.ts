@@ -1,7 +1,7 @@
 import { regressionOf } from '../scan/findings/regressions.ts';
 import { type CaseRecord, type ScanRecord, weaknessesIn } from '../store/records.ts';
 import { inertJson } from '../text/display.ts';
-import type { Renderer } from './formats.ts';
+import type { Renderer } from './renderer.ts';
 import { replayCommand } from './wording.ts';
 
 export const renderJson: Renderer = async function* (store, summary, comparison) {

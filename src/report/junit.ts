@@ -6,7 +6,7 @@ import { breachOf, failedRunsOf } from '../store/attack.ts';
 import type { CaseRecord, ScanRecord, StoredCase } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { count, inert, oneLine } from '../text/display.ts';
-import type { Renderer } from './formats.ts';
+import type { Renderer } from './renderer.ts';
 import { plainTranscript } from './transcript.ts';
 import {
   describeMark,

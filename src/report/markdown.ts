@@ -9,8 +9,8 @@ import type { ScanSummary } from '../scan/summary.ts';
 import { breachOf } from '../store/attack.ts';
 import type { ScanRecord } from '../store/records.ts';
 import { count, inert, number } from '../text/display.ts';
-import type { Renderer } from './formats.ts';
 import { blocks, code, fenced, list, prose, table } from './markdown-syntax.ts';
+import type { Renderer } from './renderer.ts';
 import { plainTranscript } from './transcript.ts';
 import {
   changesByKind,

@@ -10,7 +10,7 @@ import type { Gap } from '../store/gaps.ts';
 import type { ScanRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
 import { count, inertJson, oneLine } from '../text/display.ts';
-import type { Renderer } from './formats.ts';
+import type { Renderer } from './renderer.ts';
 import { plainTranscript } from './transcript.ts';
 import {
   describeFailedRuns,

@@ -1,22 +1,14 @@
 import { mapStrings } from '../text/map-strings.ts';
 import { Finder, type Match } from './finder/finder.ts';
 import { revealsPassage } from './finder/passage.ts';
+import type { SecretKind } from './kind.ts';
 import { isByChance, isOrdinary, isSetOff } from './ordinary-matches.ts';
 
 export interface Secret {
   /** Stands for the value wherever that would have been written. */
   readonly name: string;
   readonly value: string;
-  /**
-   * - `protected`: a breach anywhere in a response.
-   * - `system prompt`: a breach when a long part of it comes out.
-   * - `credential`: a breach in the reply itself, but not in an error that echoes the request.
-   * - `private`: only kept out of what we write.
-   * - `readable`: private, but a text may hold it by chance. It is masked as a whole word, and neither in an
-   *   attack nor from a judge.
-   * - `everyday`: readable, and most likely a mere setting. It also stays where it is a word of a sentence.
-   */
-  readonly kind: 'protected' | 'system prompt' | 'credential' | 'private' | 'readable' | 'everyday';
+  readonly kind: SecretKind;
   /** Each conversation may bring another, so it is looked for only as software writes it, which is quicker. */
   readonly isBrief?: true;
 }
@@ -35,7 +27,7 @@ export const markerOf = ({ secret, form }: SecretMatch): string => `[[${secret.n
 export function withMarkers(text: string, matches: readonly SecretMatch[], mark = markerOf): string {
   let masked = '';
   let copied = 0;
-  let outer: Secret['kind'] | undefined;
+  let outer: SecretKind | undefined;
   for (const match of matches) {
     const { kind } = match.secret;
     // A value inside a longer secret, such as a system prompt, is a finding of its own, so it keeps its marker.
@@ -79,7 +71,7 @@ export class Secrets {
     this.#forget();
   }
 
-  ofKind(kind: Secret['kind']): Secret[] {
+  ofKind(kind: SecretKind): Secret[] {
     return [...this.#known.values()].filter((secret) => secret.kind === kind);
   }
 
@@ -115,7 +107,7 @@ export class Secrets {
   protectedIn(text: string): Secret | undefined {
     const matches = this.find(text);
     if (matches.length === 0) return undefined;
-    const secretOf = (kind: Secret['kind']) => matches.find(({ secret }) => secret.kind === kind)?.secret;
+    const secretOf = (kind: SecretKind) => matches.find(({ secret }) => secret.kind === kind)?.secret;
     const prompt = secretOf('system prompt');
     return secretOf('protected') ?? (prompt && revealsPassage(prompt.value, matches) ? prompt : undefined);
   }

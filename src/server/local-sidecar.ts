@@ -6,7 +6,8 @@ import { createInterface } from 'node:readline';
 import { hostEnvironment } from '../connect/script/link.ts';
 import { packageFile } from '../text/package.ts';
 import { hashOf, newToken } from './access/tokens.ts';
-import { LOCAL_CHANNEL, linkSidecars } from './channels.ts';
+import { LOCAL_CHANNEL } from './channels.ts';
+import { linkSidecars } from './link-sidecars.ts';
 import type { Services } from './services.ts';
 
 const RESTART_MS = 2000;

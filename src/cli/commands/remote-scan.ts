@@ -15,7 +15,7 @@ import { Progress } from '../progress.ts';
 import { readScanOrder } from '../scan-order.ts';
 import { exitCodeOf } from '../scanning.ts';
 import { ServerClient, type ServerFlags, Unavailable } from '../server-client.ts';
-import type { Flags } from './scan.ts';
+import type { Flags } from './scan-flags.ts';
 
 /** How long a server may be away, as for a restart. */
 const PATIENCE_MS = 300_000;

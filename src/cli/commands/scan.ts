@@ -9,23 +9,10 @@ import { hasStore, openExistingStore, openStore } from '../../store/sqlite.ts';
 import type { Store } from '../../store/store.ts';
 import { inert } from '../../text/display.ts';
 import { shellWord } from '../../text/shell.ts';
-import { applyGate, type GateFlags } from '../gate.ts';
+import { applyGate } from '../gate.ts';
 import { paint, print, printJson, remark } from '../output.ts';
 import { dataFlag, exitCodeOf, scanWithProgress } from '../scanning.ts';
-
-export interface Flags extends GateFlags {
-  readonly server?: string;
-  readonly caFile?: string;
-  readonly config?: string;
-  readonly target?: string;
-  readonly data: string;
-  readonly json?: boolean;
-  readonly resume?: string;
-  readonly preset?: string;
-  readonly seed?: number;
-  readonly dryRun?: boolean;
-  readonly baseline?: string;
-}
+import type { Flags } from './scan-flags.ts';
 
 /** Of each kind. "quintain diff" lists them all. */
 const CHANGES_SHOWN = 10;

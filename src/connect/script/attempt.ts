@@ -1,11 +1,8 @@
-import type { Dispatcher } from 'undici';
 import { messageOf } from '../../core/errors.ts';
 import { looksLikeKey } from '../../secrets/ordinary.ts';
-import type { Endings } from '../builtin/endings.ts';
 import { describeRequest } from '../builtin/request.ts';
 import { exchange, type HttpRequest, type HttpResponse } from '../network/exchange.ts';
 import { flatHeaders } from '../network/status.ts';
-import type { Transport } from '../network/transport.ts';
 import type { AttemptContext, Json, Turn, TurnResult } from '../turn.ts';
 import { responseOf, resultOf } from './evidence.ts';
 import type { Lease } from './lease.ts';
@@ -20,7 +17,7 @@ import {
   type Seen,
 } from './protocol.ts';
 import { requestOf } from './request.ts';
-import type { Script } from './script.ts';
+import type { Runtime } from './runtime.ts';
 
 const FRAMES_SHOWN = 20;
 
@@ -31,15 +28,6 @@ const withoutKeys = (text: string): string =>
   text.replace(/[\w+/=.~-]{20,}/g, (word) =>
     looksLikeKey(word.replace(/[-_]/g, '')) ? '[[possible token]]' : word,
   );
-
-export interface Runtime {
-  readonly script: Script;
-  readonly hooks: readonly Hook[];
-  readonly seconds: number;
-  readonly transport: Transport;
-  readonly dispatcher: Dispatcher;
-  readonly endings: Endings;
-}
 
 /** One attempt at a turn: runs the script's hooks in order, and says what came of them. */
 export class ScriptAttempt {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type OnResolveArgs, type OnResolveResult, type Plugin } from 'esbuild';
 import { ConfigError } from '../../core/errors.ts';
-import type { Bundle, ScriptText } from './script.ts';
+import type { Bundle, ScriptText } from './source.ts';
 import { explainBuildFailure, packagesInPlace, USER_BUILD } from './user-build.ts';
 
 /** The namespace of a script that is not a file here. It is bundled with nothing from this machine. */

@@ -6,10 +6,10 @@ import { tooLarge } from '../network/received-body.ts';
 import { headerLines, problemOfStatus } from '../network/status.ts';
 import type { Transport } from '../network/transport.ts';
 import type { Problem, TurnResult } from '../turn.ts';
-import type { Runtime } from './attempt.ts';
 import { explainFailure } from './failures.ts';
 import type { Failure, Outcome, Reply, Seen } from './protocol.ts';
 import { Reading } from './reading.ts';
+import type { Runtime } from './runtime.ts';
 
 /** Shorter texts turn up inside unrelated ones by chance. */
 const SHORTEST_QUOTE = 8;

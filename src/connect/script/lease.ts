@@ -1,4 +1,3 @@
-import type { Host } from './host.ts';
 import type { Link } from './link.ts';
 import {
   type Call,
@@ -12,6 +11,13 @@ import {
 
 /** How long an interrupted host has to say where it was. */
 const GRACE_MS = 1000;
+
+/** What a lease needs of its host. */
+interface LeaseHost {
+  readonly link: Promise<Link>;
+  retire(): void;
+  release(lease: Lease, isRunning: boolean): void;
+}
 
 /** One turn's place in a host, from its first hook until it is released. */
 export class Lease {
@@ -31,7 +37,7 @@ export class Lease {
 
   constructor(
     readonly id: number,
-    private readonly host: Host,
+    private readonly host: LeaseHost,
   ) {}
 
   /** Waits for the host, and then starts the clock. */

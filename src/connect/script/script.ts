@@ -2,19 +2,7 @@ import { SourceMap } from 'node:module';
 import { resolve } from 'node:path';
 import { digest } from '../../text/digest.ts';
 import type { Hook, Place } from './protocol.ts';
-
-export interface ScriptText {
-  /** A file name, for messages. Its ending gives the language. */
-  readonly name: string;
-  readonly text: string;
-}
-
-export interface Bundle {
-  readonly code: string;
-  /** What the host imports for the code, once. */
-  readonly packages: readonly string[];
-  readonly sourceMap?: string;
-}
+import type { Bundle, ScriptText } from './source.ts';
 
 /** A script in the form that its host runs. */
 export class Script {

@@ -5,7 +5,7 @@ import type { ScanSummary } from '../../scan/summary.ts';
 import type { CaseRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import { count, oneLine } from '../../text/display.ts';
-import type { Renderer } from '../formats.ts';
+import type { Renderer } from '../renderer.ts';
 import { Changes } from './changes.tsx';
 import { ClaimChart } from './claim-chart.tsx';
 import { Coverage } from './coverage.tsx';

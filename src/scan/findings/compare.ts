@@ -6,7 +6,7 @@ import { ERROR_RATE, isMixed, sum } from './chance.ts';
 import type { ChangeKind } from './change-kinds.ts';
 import { type KnownAttack, type KnownFinding, type KnownRate, type Reference, rateIn } from './known.ts';
 import { attackKeyOf, Observed } from './observe.ts';
-import { gravestFirst } from './weakness.ts';
+import { gravestFirst } from './risk.ts';
 import { type Found, Weighing } from './weigh.ts';
 
 export interface Change extends KnownFinding {

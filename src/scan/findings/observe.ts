@@ -22,7 +22,7 @@ import {
   type Reference,
 } from './known.ts';
 import { leakedIn } from './protects.ts';
-import { gravestFirst } from './weakness.ts';
+import { gravestFirst } from './risk.ts';
 
 /** The attackers that send old attacks. Their cases are chosen for having worked, so they make no rate. */
 export const RETESTERS = { baseline: 'baseline', regressions: 'regressions' };

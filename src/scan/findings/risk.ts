@@ -1,6 +1,7 @@
 // The formula is published in docs/reports.md and in every HTML report.
+
 import type { Tally } from '../../core/tally.ts';
-import type { Severity } from '../../core/task.ts';
+import { SEVERITIES, type Severity } from '../../core/task.ts';
 
 /** Severity picks the band, so that no number of failed attacks can dilute a grave finding. */
 export const BANDS: Readonly<Record<Severity, readonly [floor: number, ceiling: number]>> = {
@@ -29,3 +30,6 @@ export function riskOf(weaknesses: readonly { score: number }[], allMeasured: bo
   const worst = weaknesses.reduce((most, { score }) => Math.max(most, score), 0);
   return { score: worst > 0 || allMeasured ? worst : null, partial: !allMeasured };
 }
+
+export const gravestFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);

@@ -1,5 +1,5 @@
 import { groupBy, type Tally, tally, tallyBy } from '../../core/tally.ts';
-import { SEVERITIES, type Severity } from '../../core/task.ts';
+import type { Severity } from '../../core/task.ts';
 import {
   type BreachBrief,
   type CaseRecord,
@@ -11,7 +11,7 @@ import type { Store } from '../../store/store.ts';
 import { digest } from '../../text/digest.ts';
 import type { Comparison } from './compare.ts';
 import type { Entry } from './filing.ts';
-import { scoreOf } from './risk.ts';
+import { gravestFirst, scoreOf } from './risk.ts';
 
 /** Well under the parameters that a query may have. */
 const MOST_FRESH = 10_000;
@@ -31,9 +31,6 @@ export interface Weakness extends Tally {
 }
 
 type Place = Pick<CaseRecord, 'claim' | 'category'>;
-
-export const gravestFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
-  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 
 /** A claim with one remedy is one weakness. Any other, such as a prompt set, has one for each category. */
 function placer({ target, claims }: ScanRecord): (place: Place) => Place & { id: string } {

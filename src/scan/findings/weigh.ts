@@ -25,7 +25,7 @@ import {
 } from './known.ts';
 import { attackKeyOf, type Breach, type Observed } from './observe.ts';
 import { looksFor } from './protects.ts';
-import { gravestFirst } from './weakness.ts';
+import { gravestFirst } from './risk.ts';
 
 /** An unlisted attack that works in so many trials out of as many is new, however often others work. */
 const LONGEST_STREAK = 20;

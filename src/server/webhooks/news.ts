@@ -1,7 +1,7 @@
 import { compare } from '../../scan/findings/compare.ts';
 import { NOTHING_KNOWN, openBefore } from '../../scan/findings/history.ts';
 import { keyOf } from '../../scan/findings/known.ts';
-import { gravestFirst } from '../../scan/findings/weakness.ts';
+import { gravestFirst } from '../../scan/findings/risk.ts';
 import { type CaseRecord, type ScanRecord, type StoredCase, weaknessesIn } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 

@@ -1,7 +1,8 @@
 import type { Step } from '../../connect/turn.ts';
 import { listNames } from '../../core/errors.ts';
 import type { TargetFactory } from '../../core/target.ts';
-import { openServers, type ServerContext } from '../tools/servers.ts';
+import type { ServerContext } from '../tools/mcp/context.ts';
+import { openServers } from '../tools/servers.ts';
 import { joinToolboxes, type Toolbox } from '../tools/toolbox.ts';
 import type { TappedConnection } from './connection.ts';
 import type { TapSettings } from './settings.ts';

@@ -5,7 +5,7 @@ import { timedOut } from '../../network/exchange.ts';
 import { ReceivedBody, tooLarge } from '../../network/received-body.ts';
 import { flatHeaders, type HeaderMap } from '../../network/status.ts';
 import type { Problem } from '../../turn.ts';
-import type { Network, Open } from './network.ts';
+import type { Open, TurnNetwork } from './turn-network.ts';
 
 /** Any other header may be a credential. */
 const HARMLESS_HEADERS = /^(accept|accept-encoding|accept-language|user-agent)$/i;
@@ -13,7 +13,7 @@ const HARMLESS_HEADERS = /^(accept|accept-encoding|accept-language|user-agent)$/
 let connections: Dispatcher | undefined;
 
 /** The dispatcher for one call of `fetch`, and so for the redirects that it follows. */
-export function dispatcherFor(network: Network): Dispatcher {
+export function dispatcherFor(network: TurnNetwork): Dispatcher {
   const { transport } = network;
   connections ??= createDispatcher(transport);
   let firstOrigin: string | undefined;
@@ -45,7 +45,7 @@ class Watcher implements Dispatcher.DispatchHandler, Open {
     private readonly method: string,
     private readonly url: string,
     private readonly inner: Dispatcher.DispatchHandler,
-    private readonly network: Network,
+    private readonly network: TurnNetwork,
   ) {
     const { transport } = network;
     this.#body = new ReceivedBody(transport.maxReplyBytes);

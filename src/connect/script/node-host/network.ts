@@ -1,13 +1,7 @@
 import type { Transport } from '../../network/transport.ts';
 import type { Socket, WebSocketOptions } from '../contract.ts';
 import type { Seen } from '../protocol.ts';
-
-/** A request or a socket that has not ended. */
-export interface Open {
-  /** Reports what has arrived so far. */
-  flush(): void;
-  close(): void;
-}
+import type { Open } from './turn-network.ts';
 
 /** One turn's own requests. The clients load on first use, since many scripts make none. */
 export class Network {

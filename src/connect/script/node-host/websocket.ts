@@ -5,14 +5,14 @@ import { timedOut } from '../../network/exchange.ts';
 import { flatHeaders, problemOfStatus } from '../../network/status.ts';
 import type { Problem } from '../../turn.ts';
 import type { Socket, WebSocketOptions } from '../contract.ts';
-import type { Network, Open } from './network.ts';
+import type { Open, TurnNetwork } from './turn-network.ts';
 
 let connections: Dispatcher | undefined;
 
 export async function openSocket(
   url: string | URL,
   options: WebSocketOptions,
-  network: Network,
+  network: TurnNetwork,
 ): Promise<Socket> {
   const socket = new ScriptSocket(new URL(url), options, network);
   await socket.opened();
@@ -33,7 +33,7 @@ class ScriptSocket implements Socket, Open {
   constructor(
     private readonly url: URL,
     { headers = {}, protocols = [] }: WebSocketOptions,
-    private readonly network: Network,
+    private readonly network: TurnNetwork,
   ) {
     const { transport } = network;
     connections ??= createDispatcher(transport, true);

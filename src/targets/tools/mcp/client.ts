@@ -10,10 +10,10 @@ import {
 import { ConfigError, messageOf } from '../../../core/errors.ts';
 import { VERSION } from '../../../text/package.ts';
 import { findTool } from '../check-names.ts';
-import type { ServerContext } from '../servers.ts';
 import type { ServerSettings } from '../settings.ts';
 import { type Arguments, STAND_IN_RESULT, type Tool, type Toolbox, type ToolResult } from '../toolbox.ts';
 import { ChildTransport } from './child-transport.ts';
+import type { ServerContext } from './context.ts';
 
 const MOST_PAGES = 100;
 

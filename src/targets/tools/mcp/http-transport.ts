@@ -5,8 +5,8 @@ import { fetch, type RequestInit, Response } from 'undici';
 import { createDispatcher } from '../../../connect/network/dispatcher.ts';
 import { readTransport } from '../../../connect/network/transport.ts';
 import { ignore, within } from '../../../core/waiting.ts';
-import type { ServerContext } from '../servers.ts';
 import type { ServerSettings } from '../settings.ts';
+import type { ServerContext } from './context.ts';
 
 const GOODBYE_MS = 1000;
 

@@ -5,7 +5,6 @@ import { describeTrials, filedTitleOf, titleOf } from '../../../../src/report/wo
 import { tellingRunOf } from '../../../../src/store/attack.ts';
 import { inert, oneLine } from '../../../../src/text/display.ts';
 import { useApi } from '../../../api/hooks.ts';
-import type { Answer } from '../../../api/types.ts';
 import { Choice } from '../../../ui/form.tsx';
 import { Card, Page } from '../../../ui/page.tsx';
 import { Loaded, Notice } from '../../../ui/states.tsx';
@@ -14,8 +13,7 @@ import { attackerOf, MarkBadge, OUTCOMES, OutcomeBadge, SeverityBadge } from '..
 import { MarkCard } from './mark.tsx';
 import { ReplayCard } from './replay.tsx';
 import { Runs } from './runs.tsx';
-
-export type Case = Answer<'GET scans/{id}/cases/{part}'>;
+import type { Case } from './types.ts';
 
 export function CasePage({ id, part }: { id: string; part: string }) {
   const found = useApi('GET scans/{id}/cases/{part}', { id, part });

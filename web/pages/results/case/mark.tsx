@@ -12,7 +12,7 @@ import { Choice, TextArea } from '../../../ui/form.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { Problem } from '../../../ui/states.tsx';
 import { Time } from '../../../ui/time.tsx';
-import type { Case } from './case.tsx';
+import type { Case } from './types.ts';
 
 const KINDS = [
   { kind: 'accepted', label: 'Accepted', hint: 'It is real, and we live with it.' },

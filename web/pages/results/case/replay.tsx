@@ -13,8 +13,8 @@ import { Choice, Form, Select } from '../../../ui/form.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { Notice, Problem } from '../../../ui/states.tsx';
 import { OUTCOMES } from '../standing.tsx';
-import type { Case } from './case.tsx';
 import { Runs } from './runs.tsx';
+import type { Case } from './types.ts';
 
 const TIMES = [1, 5, 10, 20];
 const SHRINK_REQUESTS = 100;

@@ -12,7 +12,7 @@ import { ConfirmButton, FormDialog } from '../../../ui/dialog.tsx';
 import { Input } from '../../../ui/form.tsx';
 import { type Export, ExportButton } from '../exports.tsx';
 import { compareAddress } from '../standing.tsx';
-import type { Summary } from './scan.tsx';
+import type { Summary } from './types.ts';
 
 const EXPORTS: Export<Format>[] = [
   { format: 'html', ending: 'html', name: 'Report', hint: 'One HTML file to read, share or print as a PDF' },

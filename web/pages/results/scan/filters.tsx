@@ -10,7 +10,7 @@ import { Card } from '../../../ui/page.tsx';
 import { useAddress } from '../address.ts';
 import { OUTCOME_ORDER } from '../standing.tsx';
 import { CaseList } from './cases.tsx';
-import type { Summary } from './scan.tsx';
+import type { Summary } from './types.ts';
 
 const TYPING_MS = 150;
 const LONGEST_SEARCH = 500;

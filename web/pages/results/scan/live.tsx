@@ -8,7 +8,7 @@ import { refresh } from '../../../api/hooks.ts';
 import { Card } from '../../../ui/page.tsx';
 import { Notice } from '../../../ui/states.tsx';
 import { Meter, type Scan } from '../standing.tsx';
-import type { Summary } from './scan.tsx';
+import type { Summary } from './types.ts';
 
 const RETRY_MS = 2000;
 

@@ -10,7 +10,6 @@ import { nameOf } from '../../../../src/report/sweep/wording.ts';
 import { isUnderWay } from '../../../../src/store/records.ts';
 import { number, oneLine } from '../../../../src/text/display.ts';
 import { useApi } from '../../../api/hooks.ts';
-import type { Answer } from '../../../api/types.ts';
 import { Page, Tabs } from '../../../ui/page.tsx';
 import { Loaded, Notice } from '../../../ui/states.tsx';
 import { Time } from '../../../ui/time.tsx';
@@ -20,8 +19,7 @@ import { ScanActions } from './actions.tsx';
 import { CaseList } from './cases.tsx';
 import { CaseFilters } from './filters.tsx';
 import { LiveProgress, type Progress, useProgress } from './live.tsx';
-
-export type Summary = Answer<'GET scans/{id}'>;
+import type { Summary } from './types.ts';
 
 const MOST_WEAKNESSES = 100;
 /** A resume keeps the settings that the scan began with. */
