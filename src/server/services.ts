@@ -7,7 +7,7 @@ import { Gatekeeper } from './access/gatekeeper.ts';
 import type { TokenDetail } from './access/tokens.ts';
 import { type ChannelDetail, watchChannels } from './channels.ts';
 import { Jobs } from './jobs/jobs.ts';
-import { type Runner, ScanRunner } from './jobs/runner.ts';
+import { InProcessRunner, type ScanRunner } from './jobs/runner.ts';
 import type { Log } from './log.ts';
 import { Metrics } from './metrics.ts';
 import type { QueueParts } from './queue/queue-runner.ts';
@@ -61,8 +61,8 @@ export async function openServices(db: Kysely<Tables>, settings: ServerSettings,
   };
 }
 
-async function openRunner(parts: QueueParts): Promise<Runner> {
+async function openRunner(parts: QueueParts): Promise<ScanRunner> {
   const { database, maxScans } = parts.settings;
-  if (database === undefined) return new ScanRunner(parts, maxScans);
+  if (database === undefined) return new InProcessRunner(parts, maxScans);
   return (await import('./queue/queue-runner.ts')).QueueRunner.open(parts, database);
 }

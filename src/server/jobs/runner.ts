@@ -7,12 +7,12 @@ import { type Gauge, scansRunning } from '../metrics.ts';
 import { Refusal, refusalFor } from '../refusal.ts';
 import { configOf, type Job } from './job.ts';
 import type { JobDetail } from './jobs.ts';
-import { type Surroundings, sit } from './sit.ts';
+import { type JobContext, runJob } from './run-job.ts';
 
 const RETRY_MS = 1000;
 
 /** Runs a server's scans: in its own process on SQLite, and through a queue on PostgreSQL. */
-export interface Runner {
+export interface ScanRunner {
   /** What to tell of a scan that is queued. */
   readonly whyQueued?: string;
   gauges(): Promise<Gauge[]>;
@@ -30,13 +30,13 @@ export interface Runner {
 type Work = (signal: AbortSignal, onStart: (start: ScanStart) => void) => Promise<void>;
 
 /** Runs jobs in this process. A job stays wanted until its scan ends, so that the next start takes it up. */
-export class ScanRunner implements Runner {
+export class InProcessRunner implements ScanRunner {
   readonly #running = new Map<string, { abort: AbortController; done: Promise<void> }>();
   #replays = 0;
   #closing = false;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly context: JobContext,
     private readonly mostAtOnce: number,
   ) {}
 
@@ -45,12 +45,12 @@ export class ScanRunner implements Runner {
   }
 
   start(job: Job, detail: JobDetail): Promise<ScanStart> {
-    const { jobs, store } = this.around;
+    const { jobs, store } = this.context;
     const id = newScanId();
     this.#requireRoom();
     return this.#launch(id, async (signal, onStart) => {
       await jobs.add(id, job, detail);
-      await sit(job, this.around, { id, signal, onStart }).catch(async (error) => {
+      await runJob(job, this.context, { id, signal, onStart }).catch(async (error) => {
         if (!(await store.hasScan(id))) await jobs.remove(id);
         throw error;
       });
@@ -61,8 +61,8 @@ export class ScanRunner implements Runner {
     if (this.#running.has(id)) throw new Refusal(409, 'The scan is still running.');
     this.#requireRoom();
     return this.#launch(id, async (signal, onStart) => {
-      await this.around.jobs.want(id, job);
-      await sit(job, this.around, { resume: id, signal, onStart });
+      await this.context.jobs.want(id, job);
+      await runJob(job, this.context, { resume: id, signal, onStart });
     });
   }
 
@@ -71,7 +71,7 @@ export class ScanRunner implements Runner {
     this.#requireRoom();
     this.#replays++;
     try {
-      return await replay(configOf(job, this.around, options.signal), options);
+      return await replay(configOf(job, this.context, options.signal), options);
     } catch (error) {
       throw error instanceof Halt ? new Refusal(409, error.message) : error;
     } finally {
@@ -87,7 +87,7 @@ export class ScanRunner implements Runner {
   }
 
   async recover(): Promise<void> {
-    for (const { id } of await this.around.jobs.wanted()) {
+    for (const { id } of await this.context.jobs.wanted()) {
       // Nobody waits for these. What goes wrong is kept with the job.
       if (!this.#running.has(id)) this.#launch(id, (signal) => this.#takeUp(id, signal)).catch(() => {});
     }
@@ -108,7 +108,7 @@ export class ScanRunner implements Runner {
   }
 
   #launch(id: string, work: Work): Promise<ScanStart> {
-    const { jobs, log } = this.around;
+    const { jobs, log } = this.context;
     const abort = new AbortController();
     return new Promise((resolve, reject) => {
       const run = async () => {
@@ -130,14 +130,14 @@ export class ScanRunner implements Runner {
   }
 
   async #takeUp(id: string, signal: AbortSignal): Promise<void> {
-    const { jobs, store } = this.around;
+    const { jobs, store } = this.context;
     if (!(await store.hasScan(id))) return jobs.remove(id);
     // A process on another host counts as alive until its heartbeat is old, and sidecars take a while to rejoin.
     for (; ; await sleep(RETRY_MS, undefined, { signal })) {
       if ((await store.scan(id)).status === 'running') continue;
       const job = (await jobs.state(id))?.wanted && (await jobs.open(id));
       try {
-        return job ? await sit(job, this.around, { resume: id, signal }) : undefined;
+        return job ? await runJob(job, this.context, { resume: id, signal }) : undefined;
       } catch (error) {
         if (!(error instanceof Halt)) throw error;
       }

@@ -7,8 +7,8 @@ import type { Tables } from '../../store/schema.ts';
 import { briefly, every } from '../every.ts';
 import { configOf, type Job } from '../jobs/job.ts';
 import type { JobDetail } from '../jobs/jobs.ts';
-import { type Runner, ScanRunner } from '../jobs/runner.ts';
-import type { Surroundings } from '../jobs/sit.ts';
+import type { JobContext } from '../jobs/run-job.ts';
+import { InProcessRunner, type ScanRunner } from '../jobs/runner.ts';
 import { type Gauge, gauge, scansRunning } from '../metrics.ts';
 import { Refusal } from '../refusal.ts';
 import type { Vault } from '../saved/vault.ts';
@@ -22,7 +22,7 @@ import { Worker } from './worker.ts';
 const ABORT = { patienceMs: 4000, pollMs: 50 };
 const GIVEN_UP = `It failed ${MOST_ATTEMPTS} times in a row. See the workers' logs, and resume it.`;
 
-export interface QueueParts extends Surroundings {
+export interface QueueParts extends JobContext {
   readonly db: Kysely<Tables>;
   readonly hub: Hub;
   readonly vault: Vault;
@@ -30,13 +30,13 @@ export interface QueueParts extends Surroundings {
 }
 
 /** The server's side of the queue: it plans scans, leaves them to workers, and takes them from silent ones. */
-export class QueueRunner implements Runner {
+export class QueueRunner implements ScanRunner {
   static async open(parts: QueueParts, url: string): Promise<QueueRunner> {
     return new QueueRunner(parts, await Queue.open(url));
   }
 
   readonly #roster: Roster;
-  readonly #replays: ScanRunner;
+  readonly #replays: InProcessRunner;
   readonly #stopping = new AbortController();
   readonly #startedAt = performance.now();
   /** Of each worker, at the last heartbeat. */
@@ -48,7 +48,7 @@ export class QueueRunner implements Runner {
     private readonly queue: Queue,
   ) {
     this.#roster = new Roster(queue.db, parts.vault);
-    this.#replays = new ScanRunner(parts, parts.settings.maxScans);
+    this.#replays = new InProcessRunner(parts, parts.settings.maxScans);
   }
 
   get whyQueued(): string {
@@ -116,12 +116,12 @@ export class QueueRunner implements Runner {
       () => this.#tend(),
     );
     if (!settings.runScans) return;
-    const exchange = {
+    const link = {
       isOpen: () => this.#slots.length === 0,
       takeoverSeconds: settings.takeover,
       dialer: (channelId: string) => hub.dialer(channelId),
     };
-    this.#standIn = new Worker({ ...this.parts, queue: this.queue, exchange }, settings.maxScans);
+    this.#standIn = new Worker({ ...this.parts, queue: this.queue, link }, settings.maxScans);
   }
 
   async close(): Promise<void> {

@@ -70,7 +70,7 @@ export async function runWorker(flags: WorkerFlags, environment: Environment, lo
   const uplink = new Uplink({ address, token: workerToken(vault), tls, log });
   const channels = new Shelf<ChannelDetail>(db, 'channels', 'channel');
   const running = new Worker(
-    { db, queue, exchange: uplink, jobs: new Jobs(db, vault), channels, metrics, log },
+    { db, queue, link: uplink, jobs: new Jobs(db, vault), channels, metrics, log },
     slots,
   );
   worker = running;

@@ -15,7 +15,7 @@ import {
   type WorkerFrame,
   workerFrame,
 } from './link-frames.ts';
-import type { Exchange } from './worker.ts';
+import type { ServerLink } from './worker.ts';
 
 const RETRY_MS = 500;
 const REFUSED =
@@ -30,7 +30,7 @@ interface UplinkOptions {
 }
 
 /** A worker's end of its link to the server. */
-export class Uplink implements Exchange {
+export class Uplink implements ServerLink {
   /** The server names it in its welcome, before which the worker takes no scan. */
   takeoverSeconds = 0;
   readonly #lines = new Map<number, (report: Report) => void>();

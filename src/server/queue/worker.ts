@@ -12,7 +12,7 @@ import { ScanWriter } from '../../store/scan-writer.ts';
 import type { Tables } from '../../store/schema.ts';
 import { briefly, every } from '../every.ts';
 import type { Network } from '../jobs/job.ts';
-import { type Surroundings, sit } from '../jobs/sit.ts';
+import { type JobContext, runJob } from '../jobs/run-job.ts';
 import { logFault } from '../log.ts';
 import { Refusal } from '../refusal.ts';
 import { ClaimedStore } from './claimed-store.ts';
@@ -25,17 +25,17 @@ const RETRY_MS = 500;
 const payload = z.object({ scan: z.string() });
 
 /** A worker's way to the sidecars. */
-export interface Exchange {
+export interface ServerLink {
   /** Whether the worker should take more scans. */
   isOpen(): boolean;
   readonly takeoverSeconds: number;
   dialer(channelId: string): Dial;
 }
 
-export interface WorkerParts extends Omit<Surroundings, 'hub' | 'store'> {
+export interface WorkerParts extends Omit<JobContext, 'hub' | 'store'> {
   readonly db: Kysely<Tables>;
   readonly queue: Queue;
-  readonly exchange: Exchange;
+  readonly link: ServerLink;
 }
 
 /** Runs queued scans, in a process of its own or inside the server. Every sitting is an ordinary resume. */
@@ -48,10 +48,10 @@ export class Worker {
     private readonly parts: WorkerParts,
     slots: number,
   ) {
-    const { exchange, log } = parts;
+    const { link, log } = parts;
     this.#pool = this.#startPool(slots);
     void every(
-      () => beatFor(exchange.takeoverSeconds),
+      () => beatFor(link.takeoverSeconds),
       this.#stopping.signal,
       log,
       () => this.#renew(),
@@ -74,11 +74,11 @@ export class Worker {
 
   /** A pool ends by itself if it cannot report a job's end for some minutes. The worker outlasts that. */
   #startPool(slots: number): WorkerPool {
-    const { queue, exchange } = this.parts;
+    const { queue, link } = this.parts;
     const pool = queue.work(
       slots,
       (sent) => this.#take(payload.parse(sent).scan),
-      () => exchange.isOpen(),
+      () => link.isOpen(),
     );
     const replace = () => {
       if (!this.#stopping.signal.aborted) this.#pool = this.#startPool(slots);
@@ -89,12 +89,12 @@ export class Worker {
 
   /** Returning deletes the job, whoever has it by then. Throwing unlocks it, and only if it is still this worker's. */
   async #take(scan: string): Promise<void> {
-    const { queue, exchange, log } = this.parts;
+    const { queue, link, log } = this.parts;
     const hold = { scan, pool: this.#pool.id, owner: `${thisOwner()}:${randomUUID()}` };
-    const lease = new Lease(exchange.takeoverSeconds * 1000 * LEASE_SHARE);
+    const lease = new Lease(link.takeoverSeconds * 1000 * LEASE_SHARE);
     this.#leases.set(lease, hold);
     try {
-      if (!exchange.isOpen() || this.#stopping.signal.aborted) lease.end('handed back');
+      if (!link.isOpen() || this.#stopping.signal.aborted) lease.end('handed back');
       const setback = await this.#run(hold, lease).catch((error) => {
         logFault(log, error, { scan });
         return lease.setback ?? 'failed';
@@ -135,7 +135,7 @@ export class Worker {
     // It is forgotten only once nothing is left to run, so its last worker all but ended it.
     if (!job) return new ScanWriter(db, hold.scan, hold.owner).finish('finished', undefined);
     let hasProgressed = false;
-    await sit(
+    await runJob(
       job,
       { ...this.parts, hub: this.#hubFor(lease), store: new ClaimedStore(db, hold.owner) },
       {
@@ -165,7 +165,7 @@ export class Worker {
       };
     return {
       open: (channelId, spec, signal) =>
-        channelConnector(guarded(this.parts.exchange.dialer(channelId)), spec, signal),
+        channelConnector(guarded(this.parts.link.dialer(channelId)), spec, signal),
     };
   }
 

@@ -6,23 +6,23 @@ import type { Metrics } from '../metrics.ts';
 import { configOf, type Job, type Network } from './job.ts';
 import type { Jobs } from './jobs.ts';
 
-export interface Surroundings extends Network {
+export interface JobContext extends Network {
   readonly store: Store;
   readonly jobs: Jobs;
   readonly metrics: Metrics;
   readonly log: Log;
 }
 
-/** One sitting of a job's scan, in the server or in a worker. */
-export async function sit(
+/** Starts or resumes a job's scan, in the server or in a worker. */
+export async function runJob(
   job: Job,
-  around: Surroundings,
+  context: JobContext,
   options: Omit<ScanOptions, 'store'> & { signal: AbortSignal },
 ): Promise<void> {
-  const { store, jobs, metrics, log } = around;
+  const { store, jobs, metrics, log } = context;
   // A counter cannot go down, so a case that may yet be tried afresh is counted only at the end.
   let inconclusive = 0;
-  const summary = await runScan(configOf(job, around, options.signal), {
+  const summary = await runScan(configOf(job, context, options.signal), {
     ...options,
     store,
     onCases(cases, replaced) {
