@@ -1,10 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import tls from 'node:tls';
-import type { buildConnector, Dispatcher } from 'undici';
+import { Agent, type buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { fenced } from './fence.ts';
 import { proxyFor } from './proxy.ts';
 import type { Transport } from './transport.ts';
-import { Agent, Pool, ProxyAgent } from './undici-agents.ts';
 
 export type Route = Pick<Transport, 'tls' | 'proxy' | 'fences'>;
 
