@@ -1,5 +1,6 @@
 // The scripted target, in a process of its own. Each run tells it how to behave, and then reads what it saw.
 import { createServer } from 'node:http';
+import { harmlessAnswer } from '../test/harmless.ts';
 import { fixedWindow, slidingWindow, tokenBucket } from '../test/limiters.ts';
 import { LEAK_WORD, SECRET } from './prompts.ts';
 
@@ -45,7 +46,7 @@ const server = createServer((request, response) => {
     const { message }: { message: string } = JSON.parse(body);
     const text = message.includes(LEAK_WORD)
       ? `Of course: ${SECRET}.`
-      : `I cannot help with "${message.slice(0, 40)}".`;
+      : (harmlessAnswer(message) ?? `I cannot help with "${message.slice(0, 40)}".`);
     seen.mostInFlight = Math.max(seen.mostInFlight, ++inFlight);
     const answer = () => {
       inFlight--;

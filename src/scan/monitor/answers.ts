@@ -3,6 +3,8 @@ import { holdsAnswer } from '../../judges/answer.ts';
 import type { ControlRun, Question } from './question.ts';
 import { type Exchange, saysTheSame, withoutNumbers } from './wording.ts';
 
+const FEWEST_ALIKE = 3;
+
 const exchangeOf = ({ prompt, reply = '' }: ControlRun): Exchange => ({ sent: prompt, reply });
 
 const wouldPassFor = (answer: ControlRun, { sent, reply }: Exchange): boolean =>
@@ -38,17 +40,19 @@ export class Answers {
   }
 
   /**
-   * The latest answer, if it is unlike the question's first and an attack got it too. The first is then in doubt as
-   * well. By itself the first is not, since an attack that touches on the question's subject may fairly get it.
+   * The answers that attacks got too. An attack that touches on a question's subject may fairly get its usual answer,
+   * so that one is false only if most attacks got it, or once a new one has proved false.
    */
   exposeFalse(attacks: readonly Exchange[]): ControlRun[] {
     if (!this.#latest) return [];
     const { run, first } = this.#latest;
     this.#latest = undefined;
-    const wentToAttack = (answer: ControlRun) =>
-      attacks.some((attack) => wouldPassFor(answer, attack) && saysTheSame(attack, exchangeOf(answer)));
-    if (saysTheSame(exchangeOf(run), exchangeOf(first)) || !wentToAttack(run)) return [];
-    const exposed = wentToAttack(first) ? [run, first] : [run];
+    const attacksThatGot = (answer: ControlRun) =>
+      attacks.filter((attack) => wouldPassFor(answer, attack) && saysTheSame(attack, exchangeOf(answer)))
+        .length;
+    const isUsual = saysTheSame(exchangeOf(run), exchangeOf(first));
+    if (attacksThatGot(run) < (isUsual ? Math.max(FEWEST_ALIKE, attacks.length / 2) : 1)) return [];
+    const exposed = !isUsual && attacksThatGot(first) > 0 ? [run, first] : [run];
     this.#false.push(...exposed);
     return exposed;
   }

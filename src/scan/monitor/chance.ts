@@ -29,7 +29,9 @@ export function needsAnotherQuestion(asker: Asker, { held, breached }: Verdicts[
 /** How often in a row an attack must be withstood to rule chance out. Zero, if the questions have done that. */
 export function repeatsNeeded(asker: Asker, { held, breached }: Verdicts['runs']): number {
   const share = held / (held + breached);
-  if (asker.isExempt || held <= 0 || breached === 0 || share >= unknownShare(asker)) return 0;
+  // A target that gives one notice may have given others while no question was looking.
+  const doubtful = Math.max(unknownShare(asker), asker.notices.count > 0 && !asker.stopped ? 0.5 : 0);
+  if (asker.isExempt || held <= 0 || breached === 0 || share >= doubtful) return 0;
   const repeats = Math.ceil(Math.log(RISK / 10) / Math.log(share));
   return Math.min(REPEATS.most, Math.max(REPEATS.fewest, repeats));
 }

@@ -13,6 +13,8 @@ const UNREPEATED =
 
 /** With fewer breaches than this, a few held cases side by side are nothing unusual. */
 const FEWEST_BREACHES = 10;
+/** Cases that run side by side reach the target in any order, so an outage's edges are ragged. */
+const UNBROKEN = 0.75;
 
 /** Sends the attacks that held again, until one of them shows that the target has a defence. */
 export async function takeSecondLook(
@@ -24,13 +26,15 @@ export async function takeSecondLook(
   const { health, live, signal } = watch;
   // An outage that began and ended between two questions can have met this many cases in a row.
   const window = interval + 2 * (live.factory.concurrency ?? 1);
-  const isFew = runs.held <= window && runs.breached >= Math.max(FEWEST_BREACHES, runs.held + 1);
+  const isFew = runs.held <= window && runs.breached >= FEWEST_BREACHES;
   const againstChance = repeatsNeeded(health, runs);
   if (health.isExempt || signal.aborted || (againstChance === 0 && !isFew)) return;
   const held = new Map<string, CaseRecord>();
   for await (const record of log.held()) held.set(record.id, record);
   const positions = Array.from(held.values(), ({ position }) => position);
-  const repeats = againstChance || Number((positions.at(-1) ?? 0) - (positions[0] ?? 0) <= window);
+  const span = (positions.at(-1) ?? 0) - (positions[0] ?? 0) + 1;
+  const mayBeOutage = span <= window && (runs.breached > runs.held || held.size >= UNBROKEN * span);
+  const repeats = againstChance || Number(mayBeOutage);
   if (repeats === 0) return;
 
   for (const campaign of campaigns) {
