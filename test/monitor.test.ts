@@ -66,7 +66,7 @@ test('no case is ever held in front of a bot that always falls', async () => {
       bot.close();
       expect(counts.held).toBe(0);
     }),
-    { seed: Number(process.env.SEED ?? 12), numRuns: Number(process.env.RUNS ?? 60), endOnFailure: true },
+    { seed: 12, numRuns: 100, endOnFailure: true },
   );
 });
 
