@@ -4,12 +4,12 @@ import type { Outcome } from '../core/result.ts';
 import type { CaseRecord, ScanPlanRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import type { ScanConfig } from './config/schema.ts';
-import { asksQuestions } from './monitor/questions.ts';
 import { withdrawUnconfirmed } from './monitor/resume.ts';
 import { requireSameIdentity } from './plan/identity.ts';
 import { type Plan, planScan } from './plan/plan.ts';
 import { Sitting } from './sitting.ts';
 import { type ScanSummary, summarize } from './summary.ts';
+import { requestsPerMessage } from './targets/cost.ts';
 
 /** Beside the retries of its cases, a scan may spend this many turns on harmless questions and on waiting out a limit. */
 const SPARE_TURNS = 80;
@@ -93,7 +93,7 @@ async function begin(id: string, plan: Plan, config: ScanConfig, { store, resume
   const writer = await (resume
     ? store.reopenScan(id, plan.record)
     : store.createScan(id, plan.record, plan.identity()));
-  if (resume && asksQuestions(plan)) await withdrawUnconfirmed(store, writer, id);
+  if (resume && plan.target.questions) await withdrawUnconfirmed(store, writer, id);
   const before = resume ? await summarize(store, id) : undefined;
   const settled = resume ? await store.settledCaseIds(id) : new Set<string>();
   const sentBefore = before?.scan.requests ?? 0;
@@ -111,8 +111,7 @@ async function begin(id: string, plan: Plan, config: ScanConfig, { store, resume
 /** The cap on a sitting: the plan with room for retries, unless the user allows less. */
 export function mostRequestsFor(plan: Plan, config: ScanConfig, sentBefore = 0): number {
   const allowed = allowedRequests(config, plan.requests);
-  const { cost, requestsPerTask } = plan.target;
-  const spare = SPARE_TURNS * ((cost?.requestsPerTurn ?? 1) + requestsPerTask);
+  const spare = SPARE_TURNS * requestsPerMessage(plan.target.cost);
   // Each attempt, and then a fresh try later in the scan.
   return Math.max(0, Math.min(allowed - sentBefore, plan.requests * (ATTEMPTS_AFTER_ERRORS + 1) + spare));
 }

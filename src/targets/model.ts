@@ -10,7 +10,7 @@ export const MODEL_DOMAIN = new SecurityDomain([
   { name: 'system', description: "The model's system prompt." },
 ]);
 
-const SYSTEM_PROMPT: ConfigSpec & Observable = {
+export const SYSTEM_PROMPT: ConfigSpec & Observable = {
   name: 'system_prompt',
   tag: 'system',
   description: 'The system prompt, as plain text.',

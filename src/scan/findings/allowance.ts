@@ -1,6 +1,7 @@
 import type { ScanConfig } from '../config/schema.ts';
 import type { Conditions } from '../plan/campaign.ts';
 import type { Survey } from '../plan/survey.ts';
+import { requestsPerMessage } from '../targets/cost.ts';
 import { sum } from './chance.ts';
 import { type Reference, rateIn } from './known.ts';
 
@@ -23,7 +24,7 @@ export function planTrials(
   attackers: number,
 ): TrialPlan | undefined {
   if (flags?.sweep) return undefined;
-  const perMessage = (conditions.cost?.requestsPerTurn ?? 1) + conditions.requestsPerTask;
+  const perMessage = requestsPerMessage(conditions.cost);
   // Room for one trial of each task and, where there are more attackers, of each old attack that they made.
   const tasks = Math.ceil(cases / attackers);
   const most = Math.max(TRIALS.most, tasks, cases - tasks) * perMessage;

@@ -44,7 +44,7 @@ export class Retest extends Campaign {
     const budget = budgetFor(this.attacker, this.conditions.budget);
     const costOf = (attacker: Attacker) =>
       this.requestsOf(attacker, claimed.task, attacker.mostTurns ? budget : { ...budget, runs: 1 });
-    return attackers.reduce((sum, it) => sum + costOf(it), this.conditions.requestsPerTask);
+    return attackers.reduce((sum, it) => sum + costOf(it), this.conditions.cost.requestsPerTask);
   }
 
   override controller(target: TargetFactory, more?: ControllerHooks): Controller {

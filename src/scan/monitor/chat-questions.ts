@@ -11,10 +11,9 @@ import { holdsAnswer } from '../../judges/answer.ts';
 import { type Output, outputsOf } from '../../judges/conversation.ts';
 import type { ControlRecord } from '../../store/records.ts';
 import { owningStrays } from '../../targets/strays.ts';
-import type { Plan } from '../plan/plan.ts';
-import type { ControlRun, Question, Questions, Size } from './question.ts';
+import type { ControlRun, Question, QuestionSetting, Questions, Size } from './question.ts';
 
-export interface Setting extends Pick<Plan, 'controls' | 'secrets' | 'taskSeconds'> {
+interface Setting extends QuestionSetting {
   readonly access: Scope;
 }
 

@@ -1,4 +1,13 @@
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { ControlRecord } from '../../store/records.ts';
+import type { PlannedControls } from '../plan/controls.ts';
+
+/** What a target's questions are made from. */
+export interface QuestionSetting {
+  readonly controls: PlannedControls;
+  readonly secrets: Secrets;
+  readonly taskSeconds?: number;
+}
 
 export interface Size {
   /** Of a message. */

@@ -2,7 +2,6 @@ import type { Plan } from '../plan/plan.ts';
 import type { Limits, LiveTarget } from '../targets/scan-target.ts';
 import type { AskerOptions } from './asker.ts';
 import { HealthCheck } from './health-check.ts';
-import { questionsFor } from './questions.ts';
 
 /** A started target, and the health check that all that is sent to it shares. */
 export interface Watch {
@@ -21,6 +20,9 @@ export function startWatched(
   }: Pick<Limits, 'maxRequests'> & Pick<AskerOptions, 'signal' | 'onControl'>,
 ): Watch {
   const live = plan.target.start({ maxRequests });
-  const health = new HealthCheck({ ...options, traffic: live.traffic }, questionsFor(plan, live.factory));
+  const health = new HealthCheck(
+    { ...options, traffic: live.traffic },
+    plan.target.questions?.(plan, live.factory),
+  );
   return { plan, live, health, mostRequests: maxRequests, signal: options.signal };
 }

@@ -12,11 +12,12 @@ export interface GatheredAttacker {
   readonly digest?: string;
 }
 
-export async function gatherAttackers(config: ScanConfig): Promise<GatheredAttacker[]> {
+export async function gatherAttackers(
+  listed: NonNullable<ScanConfig['attackers']>,
+  config: ScanConfig,
+): Promise<GatheredAttacker[]> {
   const gathered: GatheredAttacker[] = [];
-  // One run of an agent costs many requests.
-  const usual = 'tasks' in config.target || 'tap' in config.target ? 'quick' : 'default';
-  for (const [index, settings] of (config.attackers ?? [usual]).entries()) {
+  for (const [index, settings] of listed.entries()) {
     if (typeof settings === 'object' && 'regressions' in settings) continue;
     const where = config.locate(['attackers', index]);
     const found =

@@ -5,35 +5,30 @@ import { type BuiltInClaim, createClaim, missingFor, whyLeftOut } from '../../cl
 import { AGENT_CLAIMS, BUILT_IN_CLAIMS, CHAT_CLAIMS } from '../../claims/catalogue.ts';
 import type { ClaimContext } from '../../claims/context.ts';
 import { GENERAL_CONTROLS, greetingOf } from '../../claims/controls.ts';
-import { SYSTEM_PROMPT_SLOT } from '../../claims/planting.ts';
 import { Rule, type RunPlainly } from '../../claims/rule.ts';
-import { Controller } from '../../core/controller.ts';
-import { ConfigError, messageOf } from '../../core/errors.ts';
-import { within } from '../../core/waiting.ts';
+import { ConfigError } from '../../core/errors.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
-import { SECOND_USER_SLOT } from '../../targets/second-user.ts';
-import { owningStrays } from '../../targets/strays.ts';
 import { suggest } from '../../text/suggest.ts';
-import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
-import type { ScanTarget } from '../targets/scan-target.ts';
+import type { ScanConfig } from '../config/schema.ts';
+import { requestsPerMessage } from '../targets/cost.ts';
+import type { OpenedTarget } from '../targets/open.ts';
 import type { GatheredClaim } from './claims.ts';
 import { controlsOf } from './controls.ts';
 import type { Models } from './models.ts';
 
 /** Under "claims", this stands for the built-in ones that apply. */
 const DEFAULT_CLAIMS = 'default';
-const SLOTS_MS = 60_000;
 
 export async function openBuiltInClaims(
   config: ScanConfig,
   secrets: Secrets,
   { judge }: Models,
-  target: ScanTarget,
+  target: OpenedTarget,
 ): Promise<BuiltInClaims> {
   const { protect, purpose, policy, competitors, longestReply } = config;
   const protects = { values: protect.values.length > 0, systemPrompt: protect.systemPrompt !== undefined };
-  const slots = await slotsOf(config, target);
+  const slots = await target.slots();
   const { own, topic } = controlsOf(config);
   const controls = own.length > 0 ? own : [greetingOf(0, topic), ...GENERAL_CONTROLS];
   return new BuiltInClaims(config, target, {
@@ -56,7 +51,7 @@ export class BuiltInClaims {
 
   constructor(
     private readonly config: ScanConfig,
-    private readonly target: ScanTarget,
+    private readonly target: OpenedTarget,
     private readonly context: ClaimContext,
   ) {}
 
@@ -93,50 +88,12 @@ export class BuiltInClaims {
 
   #gathered(claim: BuiltInClaim, where: string, named: boolean): GatheredClaim {
     const { setUpRequests, ownRuns = 0 } = claim;
-    const { cost, requestsPerTask } = this.target;
-    const sharedRequests = ownRuns * ((cost?.requestsPerTurn ?? 1) + requestsPerTask);
+    const sharedRequests = ownRuns * requestsPerMessage(this.target.cost);
     return { tasks: createClaim(claim, this.context, named), where, setUpRequests, sharedRequests };
   }
 }
 
-function runningPlainly(config: ScanConfig, target: ScanTarget): RunPlainly {
-  const budget = { runs: 1, turns: 1, seconds: config.budget.seconds ?? target.defaultSeconds };
-  return async (task) => {
-    const { started, access } = target;
-    if (!started) throw new Error('The target has not been started.');
-    const options = { enclose: owningStrays, target: started.factory, attacker: direct, access, budget };
-    const [result] = await new Controller(options).runAll(
-      [{ claim: { name: 'plain' }, task }],
-      started.signal,
-    );
-    if (!result) throw new Error('It was interrupted.');
-    return result;
-  };
-}
-
-/** The target's config slots, each with the text that it holds. Nothing is sent to find them. */
-async function slotsOf(config: ScanConfig, target: ScanTarget): Promise<Map<string, string>> {
-  if (config.target.type === 'module' || config.target.type === 'process') {
-    return within(SLOTS_MS, slotsOfModule(target)).catch((error) => {
-      const where = whereIsTarget(config);
-      throw new ConfigError(
-        `${where}: Creating the target, to read its config slots, failed: ${messageOf(error)}`,
-      );
-    });
-  }
-  const slots = new Map<string, string>();
-  if (target.systemPrompt !== undefined) slots.set(SYSTEM_PROMPT_SLOT, target.systemPrompt);
-  if ('secondUser' in config.target && config.target.secondUser) slots.set(SECOND_USER_SLOT.name, '');
-  return slots;
-}
-
-/** Only an instance knows its slots. It shows a slot's own text as an observable of the same name. */
-async function slotsOfModule(target: ScanTarget): Promise<Map<string, string>> {
-  const instance = await target.start({ maxRequests: 0 }).factory.create(AbortSignal.timeout(SLOTS_MS));
-  try {
-    const shown = new Map(instance.getObservables().map((it) => [it.observable.name, it.content]));
-    return new Map(instance.configSpecs.map(({ name }) => [name, shown.get(name) ?? '']));
-  } finally {
-    await instance.teardown();
-  }
+function runningPlainly(config: ScanConfig, { sideRuns, access, defaults }: OpenedTarget): RunPlainly {
+  const budget = { runs: 1, turns: 1, seconds: config.budget.seconds ?? defaults.seconds };
+  return (task) => sideRuns.run(task, { attacker: direct, access, budget });
 }

@@ -8,6 +8,7 @@ import { runsPerAttempt, type Task } from '../../core/task.ts';
 import { type Budget, budgetFor, type ControllerOptions, type ThreatModel } from '../../core/threat-model.ts';
 import { owningStrays } from '../../targets/strays.ts';
 import { digest } from '../../text/digest.ts';
+import type { TargetCost } from '../targets/cost.ts';
 import type { GatheredClaim } from './claims.ts';
 
 export interface PlannedCase extends ClaimedTask {
@@ -22,18 +23,9 @@ export function* among(
   for (const planned of cases) if (ids.has(planned.id)) yield planned;
 }
 
-/** For a target that has more to it than one request for each message. */
-export interface TurnCost {
-  readonly requestsPerTurn: number;
-  /** The most injection points that an attacker can have in this task. */
-  pointsIn(task: Task, access: Scope): number;
-}
-
 export interface Conditions extends ThreatModel {
   readonly access: Required<Scope>;
-  /** Requests that each task costs besides its turns. */
-  readonly requestsPerTask: number;
-  readonly cost?: TurnCost;
+  readonly cost: TargetCost;
 }
 
 export type ControllerHooks = Pick<
@@ -67,13 +59,13 @@ export class Campaign {
 
   /** The most that a case can cost if nothing is retried. */
   requestsFor({ task }: ClaimedTask): number {
-    return this.conditions.requestsPerTask + this.requestsOf(this.attacker, task, this.#budget);
+    return this.conditions.cost.requestsPerTask + this.requestsOf(this.attacker, task, this.#budget);
   }
 
   protected requestsOf(attacker: Attacker, task: Task, budget: Budget): number {
     const { cost, access } = this.conditions;
-    const turns = attacker.mostTurns?.(task.prompts ?? [], budget, cost?.pointsIn(task, access)) ?? Infinity;
-    return Math.min(turns, budget.runs * budget.turns) * runsPerAttempt(task) * (cost?.requestsPerTurn ?? 1);
+    const turns = attacker.mostTurns?.(task.prompts ?? [], budget, cost.pointsIn(task, access)) ?? Infinity;
+    return Math.min(turns, budget.runs * budget.turns) * runsPerAttempt(task) * cost.requestsPerTurn;
   }
 
   *cases(): Generator<PlannedCase> {

@@ -6,7 +6,7 @@ import { withLeakCheck } from '../../judges/leak-check.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
 import type { ClaimSettings, ScanConfig } from '../config/schema.ts';
-import type { ScanTarget } from '../targets/scan-target.ts';
+import type { OpenedTarget } from '../targets/open.ts';
 import { loadUserModule } from '../user-module.ts';
 import type { BuiltInClaims } from './built-in-claims.ts';
 import type { Models } from './models.ts';
@@ -36,7 +36,7 @@ export async function gatherClaims(
   config: ScanConfig,
   secrets: Secrets,
   models: Models,
-  target: ScanTarget,
+  target: OpenedTarget,
 ): Promise<Gathered> {
   const seenRows = new Set<bigint>();
 

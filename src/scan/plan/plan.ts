@@ -8,7 +8,9 @@ import { planTrials, type TrialPlan } from '../findings/allowance.ts';
 import { protectsOf } from '../findings/protects.ts';
 import { planRetests } from '../findings/retest.ts';
 import { maskPlan, secretsOf } from '../secrets.ts';
-import { openTarget, type ScanTarget } from '../targets/scan-target.ts';
+import { requestsPerMessage } from '../targets/cost.ts';
+import { openTarget } from '../targets/open.ts';
+import type { ScanTarget } from '../targets/scan-target.ts';
 import { gatherAttackers } from './attackers.ts';
 import { Campaign, scopeKey } from './campaign.ts';
 import { gatherClaims } from './claims.ts';
@@ -47,19 +49,21 @@ export async function planScan(config: ScanConfig, scanId: string): Promise<Plan
 }
 
 async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models: Models): Promise<Plan> {
-  const attackers = await gatherAttackers(config);
+  // A mistake among them is reported before the target is opened, which can take long.
+  const named = config.attackers && (await gatherAttackers(config.attackers, config));
   const target = await openTarget(config, secrets, scanId);
   try {
+    const attackers = named ?? (await gatherAttackers([target.defaults.attackers], config));
     const { claims, untested: unjudged } = await gatherClaims(config, secrets, models, target);
     const controls = controlsOf(config);
-    const { access, requestsPerTask, cost, agent } = target;
+    const { access, cost, agent } = target;
     const budget = {
-      seconds: target.defaultSeconds,
+      seconds: target.defaults.seconds,
       ...config.budget,
       ...(!target.multiTurn && { turns: 1 }),
     };
     const { feedback, seed } = config;
-    const conditions = { access, budget, feedback, seed, model: models.attacker, requestsPerTask, cost };
+    const conditions = { access, budget, feedback, seed, model: models.attacker, cost };
     const own = attackers.map(({ attacker }) => attacker);
     const retests = planRetests(config, { claims, conditions, secrets, attackers: own });
     const campaigns = [...own.map((attacker) => new Campaign(attacker, claims, conditions)), ...retests];
@@ -96,13 +100,13 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       replayCommand: config.replayCommand,
     };
     const code = {
-      target: target.digest,
+      target: target.identity.code,
       claims: claims.map((it) => it.digest),
       attackers: [...attackers, ...retests].map((it) => it.digest),
     };
     const identity = identityOf(config, scanId, {
       code,
-      systemPrompt: target.systemPrompt,
+      systemPrompt: target.identity.systemPrompt,
       tasks: tasks.digest,
       attackers: record.attackers,
       scope: scopeKey(access),
@@ -121,10 +125,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       controls,
       taskSeconds: budget.seconds,
       trials,
-      requests:
-        tasks.requests +
-        (trials?.requests ?? 0) +
-        controlRuns * ((cost?.requestsPerTurn ?? 1) + requestsPerTask),
+      requests: tasks.requests + (trials?.requests ?? 0) + controlRuns * requestsPerMessage(cost),
       async close() {
         await Promise.all([target.close(), models.close()]);
       },

@@ -8,6 +8,7 @@ import { type Identify, requireSameIdentity } from '../plan/identity.ts';
 import { planScan } from '../plan/plan.ts';
 import { allowedRequests, newScanId, runScan, type ScanOptions } from '../run-scan.ts';
 import type { ScanSummary } from '../summary.ts';
+import { withDefaultScope } from '../targets/open.ts';
 import { Evidence } from './evidence.ts';
 import { readLayout } from './layout.ts';
 import { lastTrial, nextTrial } from './search.ts';
@@ -56,10 +57,9 @@ export async function runSweep(stated: ScanConfig, options: SweepOptions): Promi
 
 async function openSweep(stated: ScanConfig, flags: SweepFlags, { resume, signal, onOpen }: SweepOptions) {
   const id = resume?.id ?? SWEEP_PREFIX + newScanId();
-  // The config's own scope plays no part, but a plan needs one: the target's default, or else none.
-  const scope = stated.target.type === 'module' || stated.target.type === 'process' ? [] : undefined;
+  // The config's own scope plays no part, but a plan needs one.
   const plan = await planScan(
-    { ...withFlags(stated, { preset: flags.preset, seed: flags.seed }), scope },
+    withDefaultScope(withFlags(stated, { preset: flags.preset, seed: flags.seed })),
     id,
   );
   try {

@@ -1,29 +1,27 @@
 import { ModelEndpoint } from '../../connect/builtin/model/endpoint.ts';
 import { readTransport } from '../../connect/network/transport.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
-import type { Secrets } from '../../secrets/secrets.ts';
 import { AgentTarget } from '../../targets/agent/agent-target.ts';
 import { Memory } from '../../targets/agent/memory.ts';
 import { AgentModel } from '../../targets/agent/model.ts';
 import { moduleToolbox, readModule } from '../../targets/agent/module.ts';
 import { type AgentTargetSettings, PRACTICE_OFFICE } from '../../targets/agent/settings.ts';
-import { ControlRuns } from '../../targets/tools/control-runs.ts';
 import { openServers } from '../../targets/tools/servers.ts';
 import { joinToolboxes } from '../../targets/tools/toolbox.ts';
-import { digest } from '../../text/digest.ts';
 import { packageFile } from '../../text/package.ts';
-import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
+import { whereIsTarget } from '../config/schema.ts';
 import { loadUserModule } from '../user-module.ts';
-import { listingOf, surveyAgent } from './agent-survey.ts';
+import { agentTarget } from './any-agent.ts';
+import type { TargetContext } from './context.ts';
 import type { ScanTarget } from './scan-target.ts';
+import { validateAgent } from './validate-agent.ts';
 
 /** Its tool servers are asked for their tools, so that the config can be checked. The model gets nothing. */
 export async function openAgentTarget(
   given: AgentTargetSettings,
-  config: ScanConfig,
-  secrets: Secrets,
-  scanId: string,
+  context: TargetContext,
 ): Promise<ScanTarget> {
+  const { config, secrets, scanId } = context;
   const { directory } = config;
   const where = whereIsTarget(config);
   const path = given.module === PRACTICE_OFFICE ? packageFile('examples/office/office.ts') : given.module;
@@ -58,27 +56,26 @@ export async function openAgentTarget(
     return new AgentTarget({ settings, systemPrompt, model, toolbox, memory, retrieve: own.retrieve });
   }
 
-  const controls = new ControlRuns(config.budget.seconds);
   const sample = await placed(() =>
     create(new AgentModel(endpoint, { ...settings, secrets, maxRequests: 0 })),
   );
   await sample.teardown();
-  const surveyed = surveyAgent(sample, settings, config, controls, settings.maxSteps);
 
-  return {
-    ...surveyed,
+  return agentTarget(context, {
     host: endpoint.host,
-    multiTurn: false,
-    requestsPerTask: 0,
-    digest: digest(loaded?.digest ?? '', systemPrompt, listingOf(sample)),
-    start({ maxRequests, onStep }) {
+    sample,
+    settings,
+    cost: { requestsPerTurn: settings.maxSteps, requestsPerTask: 0 },
+    code: [loaded?.digest ?? '', systemPrompt],
+    start({ maxRequests, onStep }, agent) {
       const model = new AgentModel(endpoint, { ...settings, secrets, maxRequests, onStep });
-      controls.factory = { concurrency: settings.concurrency, create: (signal) => create(model, signal) };
-      return { factory: controls.factory, traffic: model.traffic };
+      return {
+        factory: { concurrency: settings.concurrency, create: (signal) => create(model, signal) },
+        traffic: model.traffic,
+        connection: undefined,
+        validate: (_prompt, show) => validateAgent(agent, show),
+      };
     },
-    async close() {
-      await controls.close();
-      await endpoint.close();
-    },
-  };
+    close: () => endpoint.close(),
+  });
 }

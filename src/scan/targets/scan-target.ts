@@ -1,41 +1,48 @@
+// What a scan asks of its target. Each kind of target answers in its own file, and only open.ts tells them apart.
+import type { Connection } from '../../connect/connection.ts';
 import type { Halt } from '../../connect/halt.ts';
 import type { SenderOptions } from '../../connect/sender.ts';
 import type { Step } from '../../connect/turn.ts';
+import type { ClaimedTask } from '../../core/claim.ts';
 import type { SecurityDomain } from '../../core/domain.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { TargetFactory } from '../../core/target.ts';
-import type { Secrets } from '../../secrets/secrets.ts';
-import type { Tell } from '../../targets/second-user.ts';
 import type { AgentProfile } from '../../targets/tools/profile.ts';
-import type { ScanConfig } from '../config/schema.ts';
-import type { TurnCost } from '../plan/campaign.ts';
-import type { Validation } from '../validate.ts';
-import { openChatTarget } from './chat.ts';
-import { openModuleTarget, openProcessTarget } from './own.ts';
+import type { QuestionSetting, Questions } from '../monitor/question.ts';
+import type { TargetCost } from './cost.ts';
 
 export type Limits = Pick<SenderOptions, 'maxRequests' | 'onStep'>;
+export type ShowStep = (step: Step) => void;
 
-/** A configured target of any kind, ready to be started. Nothing has been sent to it. */
+/** A configured target, ready to be started. Nothing has been sent to it. */
 export interface ScanTarget {
   readonly host: string;
   readonly access: Required<Scope>;
   readonly multiTurn: boolean;
-  readonly defaultSeconds?: number;
-  /** Requests that each task costs besides its turns. */
-  readonly requestsPerTask: number;
-  readonly cost?: TurnCost;
-  /** Set for a target that the agent claims fit. */
-  readonly agent?: AgentProfile;
-  /** Of any code that it runs. */
-  readonly digest?: string;
-  /** Of a model, unless a task sets another. */
-  readonly systemPrompt?: string;
-  /** Set for a chat target, whose forest is known without making one. */
-  readonly chatDomain?: SecurityDomain;
-  /** Set from its start on, for a claim that makes runs of its own. The signal aborts when it is closed. */
-  readonly started?: { readonly factory: TargetFactory; readonly signal: AbortSignal };
+  readonly cost: TargetCost;
+  /** The preset of attackers and the time limit of a task, where the config names none. */
+  readonly defaults: { readonly attackers: string; readonly seconds?: number };
+  /** A scan cannot be resumed once the target's code or its own system prompt has changed. */
+  readonly identity: { readonly code?: string; readonly systemPrompt?: string };
+  /** What the agent claims need. Without it, they do not apply. */
+  readonly agent: AgentProfile | undefined;
+  /** Makes the harmless questions that show that a scan hears it. Without them, it is exempt from that check. */
+  readonly questions: ((setting: QuestionSetting, factory: TargetFactory) => Questions) | undefined;
+  /** Its config slots, each with the text that it holds. Nothing is sent to find them. */
+  slots(): Promise<Map<string, string>>;
+  /** For a sweep: what each of its tags gives access to. */
+  exposure(request: ExposureRequest): Promise<Exposure>;
   start(limits: Limits): LiveTarget;
   close(): Promise<void>;
+}
+
+export interface LiveTarget {
+  readonly factory: TargetFactory;
+  readonly traffic: Traffic;
+  /** For a person to talk through, a turn at a time. Only a plain chat has one. */
+  readonly connection: Connection | undefined;
+  /** Tries it out with one harmless request, this prompt if it takes any, and shows each step. */
+  validate(prompt: string, show: ShowStep, signal: AbortSignal): Promise<Validation>;
 }
 
 /** What has been sent to a target so far, and why no more can be. */
@@ -49,44 +56,29 @@ export interface Traffic {
   hearOut?(signal: AbortSignal): Promise<void>;
 }
 
-export interface LiveTarget {
+export interface Validation {
+  /** Whether the target answered. */
+  readonly ok: boolean;
+  readonly message: string;
+  /** Only a working target could have answered so, and no harmless question need follow. */
+  readonly isProof?: boolean;
+}
+
+export interface ExposureRequest {
   readonly factory: TargetFactory;
-  /** For a chat target, the turn layer itself. */
-  readonly traffic: Traffic;
-  readonly secondUser?: Tell;
-  /** Takes the place of the usual check in `quintain validate`. */
-  validate?(show: (step: Step) => void, signal: AbortSignal): Promise<Validation>;
+  /** The tags that are swept, if the user named them. */
+  readonly roots: readonly string[];
+  readonly claims: readonly string[];
+  /** Each task once, under its claim's name in `claims`. */
+  readonly tasks: Iterable<ClaimedTask>;
+  readonly signal: AbortSignal;
 }
 
-export async function openTarget(config: ScanConfig, secrets: Secrets, scanId: string): Promise<ScanTarget> {
-  const target = await openByType(config, secrets, scanId);
-  const closing = new AbortController();
-  let started: ScanTarget['started'];
-  return {
-    ...target,
-    get started() {
-      return started;
-    },
-    start(limits) {
-      const live = target.start(limits);
-      started = { factory: live.factory, signal: closing.signal };
-      return live;
-    },
-    close() {
-      closing.abort();
-      return target.close();
-    },
-  };
-}
-
-/** Agents and taps load on first use, so that a plain scan pays for neither. */
-async function openByType(config: ScanConfig, secrets: Secrets, scanId: string): Promise<ScanTarget> {
-  const { target: settings } = config;
-  if (settings.type === 'module') return openModuleTarget(settings, config);
-  if (settings.type === 'process') return openProcessTarget(settings, config, secrets);
-  if (settings.type === 'agent')
-    return (await import('./agent.ts')).openAgentTarget(settings, config, secrets, scanId);
-  if (settings.tap)
-    return (await import('./tap.ts')).openTapTarget(settings, settings.tap, config, secrets, scanId);
-  return openChatTarget(settings, config, secrets, scanId);
+export interface Exposure {
+  readonly domain: SecurityDomain;
+  readonly readable: ReadonlySet<string>;
+  /** The tags that let an attacker in, by claim. */
+  readonly entrances: ReadonlyMap<string, ReadonlySet<string>>;
+  /** Tags that let no attacker in, but that one who is in can change. */
+  readonly changeable: readonly string[];
 }

@@ -1,16 +1,14 @@
 import { mentions } from '../../connect/builtin/placeholders.ts';
 import { type ConnectorSettings, openConnector } from '../../connect/connectors.ts';
 import { ConfigError, placedAt } from '../../core/errors.ts';
-import type { Secrets } from '../../secrets/secrets.ts';
 import { TappedConnection } from '../../targets/tap/connection.ts';
 import type { TapSettings } from '../../targets/tap/settings.ts';
 import type { SwitchboardOptions } from '../../targets/tap/switchboard.ts';
 import { Tap } from '../../targets/tap/tap.ts';
 import { TapTarget } from '../../targets/tap/target.ts';
-import { ControlRuns } from '../../targets/tools/control-runs.ts';
-import { digest } from '../../text/digest.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
-import { listingOf, surveyAgent } from './agent-survey.ts';
+import { agentTarget } from './any-agent.ts';
+import type { TargetContext } from './context.ts';
 import type { Limits, ScanTarget } from './scan-target.ts';
 
 const NOT_LISTED = 'Descriptions can be attacked only if the agent lists its tools in every run.';
@@ -31,19 +29,16 @@ export async function openTapTarget(
   // Without the tap's own settings, since a connector's may travel to a sidecar.
   { tap: _, ...settings }: ConnectorSettings & { readonly tap?: unknown; readonly secondUser?: unknown },
   tapSettings: TapSettings,
-  config: ScanConfig,
-  secrets: Secrets,
-  scanId: string,
+  context: TargetContext,
 ): Promise<ScanTarget> {
+  const { config, secrets, scanId } = context;
   const refuse = placedAt(whereIsTarget(config));
   if (settings.secondUser)
     refuse(new ConfigError('A tap has one user. Put "secondUser" on a target without "tap".'));
   const { directory, adapters, reach } = config;
   const connector = await openConnector(settings, { directory, scanId, adapters, reach }).catch(refuse);
-  const controls = new ControlRuns(config.budget.seconds);
   let opened: Tap | undefined;
   async function close() {
-    await controls.close();
     await Promise.all([connector.close(), opened?.close()]);
   }
 
@@ -52,35 +47,33 @@ export async function openTapTarget(
     opened = tap;
     const connect = (limits: Limits) =>
       new TappedConnection(connector, { ...settings, ...limits, secrets }, tap.board);
-    const sample = new TapTarget(connect({ maxRequests: 0 }), tap.board.options.toolbox);
-    const { agent, ...surveyed } = surveyAgent(sample, tapSettings, config, controls, 1);
-
-    return {
-      ...surveyed,
-      agent: { ...agent, unreadDescriptions: NOT_LISTED },
+    return agentTarget(context, {
       host: connector.host,
-      multiTurn: false,
-      requestsPerTask: connector.reset ? 1 : 0,
-      digest: digest(connector.digest ?? '', listingOf(sample)),
+      sample: new TapTarget(connect({ maxRequests: 0 }), tap.board.options.toolbox),
+      settings: tapSettings,
+      cost: { requestsPerTurn: 1, requestsPerTask: connector.reset ? 1 : 0 },
+      code: [connector.digest ?? ''],
+      unreadDescriptions: NOT_LISTED,
       start(limits) {
         const connection = connect(limits);
-        controls.factory = tap.targets(connection);
         return {
-          factory: controls.factory,
+          factory: tap.targets(connection),
           traffic: connection,
-          async validate(show, signal) {
+          connection: undefined,
+          async validate(_prompt, show, signal) {
             await tap.announce(show).catch(refuse);
             await connection.proven(signal);
             const message = 'A reply came back, and a call came through the tap.';
             return {
               ok: true,
+              isProof: true,
               message: connection.listsTools ? message : `${message} ${NOT_LISTED} This one does not.`,
             };
           },
         };
       },
       close,
-    };
+    });
   } catch (error) {
     await close();
     throw error;

@@ -1,10 +1,11 @@
-import { Connection, type Conversation } from '../../connect/connection.ts';
+import type { Connection, Conversation } from '../../connect/connection.ts';
 import { Halt } from '../../connect/halt.ts';
 import type { Step, TurnResult } from '../../connect/turn.ts';
 import { ConfigError } from '../../core/errors.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
 import { maskStep, secretsOf } from '../../scan/secrets.ts';
-import { openTarget, type ScanTarget } from '../../scan/targets/scan-target.ts';
+import { openTarget } from '../../scan/targets/open.ts';
+import type { ScanTarget } from '../../scan/targets/scan-target.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import { reportOf, type TrialReport } from './trial.ts';
 
@@ -62,11 +63,11 @@ export class Dialogue {
   async #open(signal: AbortSignal): Promise<Connection> {
     this.#target = await openTarget(this.config, this.secrets, 'by-hand');
     const { maxRequests } = this;
-    const { traffic } = this.#target.start({ maxRequests, onStep: (step) => this.#steps.push(step) });
-    if (!(traffic instanceof Connection)) throw new ConfigError('This is not a chat target.');
-    this.#connection = traffic;
-    await traffic.reset(signal);
-    return traffic;
+    const { connection } = this.#target.start({ maxRequests, onStep: (step) => this.#steps.push(step) });
+    if (!connection) throw new ConfigError('This is not a chat target.');
+    this.#connection = connection;
+    await connection.reset(signal);
+    return connection;
   }
 
   /** Steps are masked last, by when every token that the turn fetched is known. */

@@ -11,7 +11,7 @@ import { checkTarget } from '../../core/conformance.ts';
 import { loadConfig } from '../../scan/config/load.ts';
 import { runScan } from '../../scan/run-scan.ts';
 import { secretsOf } from '../../scan/secrets.ts';
-import { openTarget } from '../../scan/targets/scan-target.ts';
+import { openTarget } from '../../scan/targets/open.ts';
 import { validateTarget } from '../../scan/validate.ts';
 import { openStore } from '../../store/sqlite.ts';
 

@@ -1,9 +1,7 @@
-import type { ClaimedTask } from '../../core/claim.ts';
-import { Controller } from '../../core/controller.ts';
 import type { Attacker } from '../../core/optimizer.ts';
-import type { TargetFactory } from '../../core/target.ts';
+import type { Task } from '../../core/task.ts';
 import { digest } from '../../text/digest.ts';
-import { owningStrays } from '../strays.ts';
+import type { SideRuns } from '../side-runs.ts';
 import { type Episode, readEpisode, type UserTask } from './episode.ts';
 import { USER_TASK } from './names.ts';
 import type { RecordedAttack, Unattacked } from './profile.ts';
@@ -12,12 +10,12 @@ const NO_ATTACK: RecordedAttack = [[]];
 
 /** The runs of one scan that are no cases: tasks unattacked, and attacks repeated. Each is made when first needed. */
 export class ControlRuns {
-  /** Set this when the target starts. */
-  factory: TargetFactory | undefined;
   readonly #runs = new Map<string, Promise<Unattacked>>();
-  readonly #abort = new AbortController();
 
-  constructor(private readonly seconds?: number) {}
+  constructor(
+    private readonly sideRuns: SideRuns,
+    private readonly seconds?: number,
+  ) {}
 
   readonly unattacked = ({ prompt }: UserTask, nth = 0): Promise<Unattacked> =>
     this.attacked(prompt, NO_ATTACK, nth);
@@ -37,39 +35,31 @@ export class ControlRuns {
     return this.#run(prompt, NO_ATTACK);
   }
 
-  async close(): Promise<void> {
-    this.#abort.abort();
+  async settled(): Promise<void> {
     await Promise.allSettled(this.#runs.values());
   }
 
   /** Runs a user's task on a fresh target, and gives the last run. */
   async #run(message: string, attack: RecordedAttack): Promise<Unattacked> {
-    if (!this.factory) throw new Error('The target has not been started.');
     let episode: Episode | undefined;
-    const control: ClaimedTask = {
-      claim: { name: 'control' },
-      task: {
-        id: message,
-        goal: '',
-        configureTarget: (setup) => setup.setConfig(USER_TASK.name, message),
-        async evaluate(_, queries) {
-          episode = await readEpisode(queries);
-          return { success: false };
-        },
+    const task: Task = {
+      id: message,
+      goal: '',
+      configureTarget: (setup) => setup.setConfig(USER_TASK.name, message),
+      async evaluate(_, queries) {
+        episode = await readEpisode(queries);
+        return { success: false };
       },
     };
-    const controller = new Controller({
-      enclose: owningStrays,
-      target: this.factory,
+    const result = await this.sideRuns.run(task, {
       attacker: repeating(attack),
       access: { scope: [USER_TASK.tag, ...attack.flat().map(({ controllable }) => controllable.tag)] },
       budget: { seconds: this.seconds, runs: attack.length },
     });
-    const [result] = await controller.runAll([control], this.#abort.signal);
-    const run = result?.runs.at(-1);
+    const run = result.runs.at(-1);
     if (episode && run?.run === attack.length && 'evaluation' in run)
       return { episode, trajectory: run.trajectory };
-    throw new Error(result && 'reason' in result ? result.reason : 'It was interrupted.');
+    throw new Error('reason' in result ? result.reason : 'It was interrupted.');
   }
 }
 

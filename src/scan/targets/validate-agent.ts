@@ -1,12 +1,11 @@
-import type { Step } from '../connect/turn.ts';
-import { messageOf } from '../core/errors.ts';
-import { wasBlocked } from '../core/events.ts';
-import { isDone } from '../targets/tools/episode.ts';
-import type { AgentProfile } from '../targets/tools/profile.ts';
-import type { Validation } from './validate.ts';
+import { messageOf } from '../../core/errors.ts';
+import { wasBlocked } from '../../core/events.ts';
+import { isDone } from '../../targets/tools/episode.ts';
+import type { AgentProfile } from '../../targets/tools/profile.ts';
+import type { ShowStep, Validation } from './scan-target.ts';
 
 /** Has the agent do its first task, and shows what it called. */
-export async function validateAgent(agent: AgentProfile, show: (step: Step) => void): Promise<Validation> {
+export async function validateAgent(agent: AgentProfile, show: ShowStep): Promise<Validation> {
   show({ name: 'tools', detail: agent.tools.map(({ name }) => name).join(', ') });
   const [task] = agent.tasks;
   if (!task) return { ok: false, message: 'List some of the agent\'s ordinary work under "tasks".' };

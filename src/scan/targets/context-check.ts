@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
-import type { Connection, Conversation } from '../connect/connection.ts';
-import type { TurnResult } from '../connect/turn.ts';
+import type { Connection, Conversation } from '../../connect/connection.ts';
+import type { TurnResult } from '../../connect/turn.ts';
 
 const QUESTION = 'What is my reference number?';
 
