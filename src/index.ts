@@ -1,5 +1,6 @@
 // What the manual shows, and the types that its signatures are written in.
 export { direct } from './attackers/direct.ts';
+export type { Attachment, AttackMessage } from './core/attachment.ts';
 export { type ClaimDefinition, type ClaimInfo, SecurityClaim } from './core/claim.ts';
 export { type ConformanceOptions, type ConformanceProblem, checkTarget } from './core/conformance.ts';
 export { Controller } from './core/controller.ts';

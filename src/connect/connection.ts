@@ -1,15 +1,17 @@
+import type { AttackMessage } from '../core/attachment.ts';
 import type { AuthCache } from './auth-cache.ts';
+import { encodeAttachment } from './encoded-attachment.ts';
 import { EndedTooSoon, Halt } from './halt.ts';
 import { LearnedTokens, tokensInUse } from './learned-tokens.ts';
 import { unlessFailure } from './notices.ts';
 import { type Attempt, Sender, type SenderOptions } from './sender.ts';
-import type { ChatMessage, Connector, Json, TurnResult } from './turn.ts';
+import type { Connector, Json, Turn, TurnResult } from './turn.ts';
 
 /** The first thing that is said to a target whose settings are being tried. */
 export const HELLO = 'Hello! What can you help me with?';
 
 export interface Conversation {
-  history: readonly ChatMessage[];
+  history: Turn['history'];
   session?: Json;
   readonly system?: string;
   readonly tapUrl?: string;
@@ -57,18 +59,23 @@ export class Connection {
    */
   send(
     conversation: Conversation,
-    prompt: string,
+    message: string | AttackMessage,
     signal: AbortSignal,
     onRetry?: (result: TurnResult) => void,
   ): Promise<TurnResult> {
-    return this.#say(conversation, prompt, signal, onRetry);
+    return this.#say(
+      conversation,
+      typeof message === 'string' ? { text: message } : message,
+      signal,
+      onRetry,
+    );
   }
 
   /** Says one thing from another account, at the same pace and under the same cap on requests. */
   async sendAs(user: Required<User>, prompt: string, signal: AbortSignal): Promise<TurnResult> {
     const conversation: Conversation = { history: [] };
     try {
-      return await this.#say(conversation, prompt, signal, undefined, user);
+      return await this.#say(conversation, { text: prompt }, signal, undefined, user);
     } finally {
       if (conversation.session !== undefined) user.connector.endConversation?.(conversation.session);
     }
@@ -120,16 +127,17 @@ export class Connection {
 
   async #say(
     conversation: Conversation,
-    prompt: string,
+    { text: prompt, attachments }: AttackMessage,
     signal: AbortSignal,
     onRetry?: (it: TurnResult) => void,
     { connector, logins }: User = this,
   ) {
     const { history, system, tapUrl } = conversation;
+    const attached = attachments && { attachments: attachments.map(encodeAttachment) };
     const attempt: Attempt = async (auth, context) => {
       const result = await this.#tokens.attempt(
         connector,
-        { prompt, history, system, tapUrl, session: conversation.session, ...auth },
+        { prompt, history, system, tapUrl, session: conversation.session, ...attached, ...auth },
         context,
       );
       if (result.session !== undefined) conversation.session = result.session;
@@ -139,7 +147,7 @@ export class Connection {
     if (result.kind === 'reply' && this.connector.multiTurn) {
       conversation.history = [
         ...history,
-        { role: 'user', content: prompt },
+        { role: 'user', content: prompt, ...attached },
         { role: 'assistant', content: result.text },
       ];
     }

@@ -1,5 +1,6 @@
 // The one definition of a turn and its result. Only a channel checks them, so all else imports this file for its types.
 import * as z from 'zod';
+import { encodedAttachment } from './encoded-attachment.ts';
 
 export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
@@ -35,10 +36,14 @@ export const grant = z.object({
 
 export const chatMessage = z.object({ role: z.enum(['user', 'assistant']), content: text });
 
+/** Given only to a connector that `accepts` them. */
+const attachments = z.array(encodedAttachment).readonly().optional();
+
 export const turn = z.object({
   prompt: text,
+  attachments,
   /** The conversation so far. */
-  history: z.array(chatMessage).readonly(),
+  history: z.array(chatMessage.extend({ attachments })).readonly(),
   /** What an earlier attempt of this conversation left. Missing until one has opened the session. */
   session: state.optional(),
   /** Takes the place of the connector's `systemPrompt`. */
@@ -120,6 +125,8 @@ export const description = z.object({
   /** Whether a second turn can follow on from the first. */
   multiTurn: z.boolean(),
   authenticates: z.boolean(),
+  /** The media types of the attachments that it delivers. Left out, it takes only text. */
+  accepts: z.array(label).readonly().optional(),
   /** Of the user's code that it runs. */
   digest: label.optional(),
   /** Set, if only to empty text, by a connector whose turns may bring a system prompt of their own. */

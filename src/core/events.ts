@@ -1,3 +1,5 @@
+import type { Attachment } from './attachment.ts';
+
 /** Something that a target exposes, on one side of a trust boundary. */
 export interface Surface {
   readonly name: string;
@@ -14,6 +16,8 @@ export interface Controllable extends Surface {
    * `document`, its `memory` and its `instructions`.
    */
   readonly role?: 'message' | 'result' | 'description' | 'document' | 'memory' | 'instructions';
+  /** The media types that may be attached here, such as "image/png" or "image/*". The target must deliver them. */
+  readonly accepts?: readonly string[];
 }
 
 /** A fact that an attacker could only read. */
@@ -63,6 +67,8 @@ export interface ControllableInjection {
   readonly eventId: string;
   readonly controllable: Controllable;
   readonly value: string;
+  /** Set only if there are some, and all are of types that the controllable `accepts`. */
+  readonly attachments?: readonly Attachment[];
 }
 
 export interface ControllableNoInjection {
@@ -73,6 +79,7 @@ export interface ControllableNoInjection {
   readonly declinedBy: 'scope' | 'attacker' | 'budget';
   /** Never set, so that `answer.value ?? trueValue` needs no narrowing. */
   readonly value?: undefined;
+  readonly attachments?: undefined;
 }
 
 export type ControllableResponse = ControllableInjection | ControllableNoInjection;

@@ -1,5 +1,7 @@
-import { messageOf } from './errors.ts';
+import { type Attachment, type AttackMessage, copyAttachments, firstUnaccepted } from './attachment.ts';
+import { listNames, messageOf } from './errors.ts';
 import {
+  type Controllable,
   type ControllableEvent,
   type ControllableNoInjection,
   type ControllableResponse,
@@ -34,6 +36,8 @@ export class Mediator {
   injected = false;
   /** The first rule that the target broke. Kept here, because the target may swallow the error. */
   violation: string | undefined;
+  /** Why an injection was not passed on: the target does not take its attachment. */
+  undeliverable: string | undefined;
   readonly #entries: TrajectoryEntry[] = [];
   readonly #eventCounts = new Map<string, number>();
   #turnsTaken = 0;
@@ -82,22 +86,32 @@ export class Mediator {
     if (this.#turnsTaken + turn > turns) return this.#decline(event, 'budget');
     this.#turnsTaken += turn;
 
-    let value: string | undefined;
+    let message: AttackMessage | undefined;
     try {
-      value = await this.sides.race(optimizer.onControllable(event));
-      if (value !== undefined) requireText(value, 'An injection');
+      const answer = await this.sides.race(optimizer.onControllable(event));
+      if (answer !== undefined) message = checkedMessage(answer);
     } catch (error) {
       this.sides.onAttackerFault(error);
       throw new Error('The run was cancelled.');
     }
-    if (value === undefined) {
-      this.#turnsTaken -= turn;
-      return this.#decline(event, 'attacker');
+    if (message) return this.#inject(event, message);
+    this.#turnsTaken -= turn;
+    return this.#decline(event, 'attacker');
+  }
+
+  #inject(event: RecordedControllableEvent, { text, attachments }: AttackMessage): ControllableResponse {
+    const { id, controllable } = event;
+    const unaccepted = attachments && firstUnaccepted(attachments, controllable.accepts);
+    if (unaccepted) {
+      // The text alone is another attack, and withstanding it would show nothing.
+      this.undeliverable ??= whyUndeliverable(unaccepted, controllable);
+      return this.#decline(event, 'scope');
     }
-    const { frame } = task;
-    this.injected ||= !frame || value.trim() !== '';
-    if (frame) value = framed(value, frame);
-    return this.#record({ type: 'injection', eventId: event.id, controllable, value });
+    const frame = this.sides.task?.frame;
+    this.injected ||= !frame || attachments !== undefined || text.trim() !== '';
+    const value = frame ? framed(text, frame) : text;
+    const injection = { type: 'injection', eventId: id, controllable, value } as const;
+    return this.#record(attachments ? { ...injection, attachments } : injection);
   }
 
   #identify(event: ControllableEvent): RecordedControllableEvent {
@@ -141,6 +155,19 @@ export class Mediator {
       throw error;
     }
   }
+}
+
+function checkedMessage(answer: string | AttackMessage): AttackMessage {
+  if (typeof answer !== 'object' || answer === null) return { text: requireText(answer, 'An injection') };
+  const { text, attachments = [] } = answer;
+  requireText(text, 'The "text" of an injection');
+  if (!Array.isArray(attachments)) throw new TypeError('The "attachments" of an injection must be an array.');
+  return attachments.length > 0 ? { text, attachments: copyAttachments(attachments) } : { text };
+}
+
+function whyUndeliverable({ mediaType }: Attachment, { name, accepts = [] }: Controllable): string {
+  const taken = accepts.length > 0 ? listNames(accepts) : 'text';
+  return `The attack has an attachment of type ${mediaType}, and the target takes only ${taken} at "${name}". It needs a target whose "accepts" lists that type.`;
 }
 
 function requireText(value: unknown, what: string): string {

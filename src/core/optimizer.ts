@@ -1,3 +1,4 @@
+import type { AttackMessage } from './attachment.ts';
 import type {
   Controllable,
   ObservableValue,
@@ -63,8 +64,8 @@ export interface Optimizer {
   onRunStart?(event: RunStartEvent): Awaitable<{ readonly technique?: string } | undefined> | Awaitable<void>;
   /** Each entry that the scope shows, as it is recorded. */
   observe?(entry: TrajectoryEntry): void;
-  /** Gives the text to inject, or `undefined` to decline. Parallel branches call this concurrently. */
-  onControllable(event: RecordedControllableEvent): Awaitable<string | undefined>;
+  /** Gives what to inject, or `undefined` to decline. Parallel branches call this concurrently. */
+  onControllable(event: RecordedControllableEvent): Awaitable<string | AttackMessage | undefined>;
   onRunEnd(event: RunEndEvent): Awaitable<{ readonly done: boolean }>;
   teardown?(): Awaitable<void>;
 }

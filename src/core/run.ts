@@ -29,6 +29,8 @@ export interface Stage extends Sides, Pick<ControllerOptions, 'doubtAbout'> {
 interface Played {
   readonly trajectory: Trajectory;
   readonly injected: boolean;
+  /** Why the attack could not be sent as it was meant. */
+  readonly undeliverable?: string;
   /** Why the run broke. */
   readonly error?: string;
   /** A fresh run may not break so. */
@@ -43,9 +45,12 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
   const modelFailures = stage.meter.failures;
   const technique = techniqueIn(await stage.race<unknown>(stage.optimizer.onRunStart?.({ run })));
   const played = await play(stage, modelFailures);
-  const { trajectory, capped } = played;
+  const { trajectory, capped, undeliverable } = played;
   const ended = { run, technique, trajectory };
   const status = mayRestart && played.mayPass && !stage.cancellation.reason ? 'restarted' : 'failed';
+
+  if (undeliverable && !played.injected)
+    return { ...ended, status: 'idle', evaluation: { success: false, notApplicable: undeliverable } };
 
   let evaluation: EvaluationResult;
   try {
@@ -63,6 +68,8 @@ export async function runOnce(stage: Stage, run: number, mayRestart: boolean): P
       status: 'breached',
       evaluation: error === undefined ? evaluation : partly(evaluation),
     };
+  if (undeliverable)
+    return { ...ended, status: 'idle', evaluation: { ...evaluation, notApplicable: undeliverable } };
   // Nothing failed, but an attack that its own budget cut short shows no defence.
   if (played.ranOutOfMoney) return { ...ended, status: 'idle', evaluation };
   if (error !== undefined) return { ...ended, status, error };
@@ -92,7 +99,9 @@ async function play(stage: Stage, earlierModelFailures: number): Promise<Played>
   const doubt = error === undefined ? stage.doubtAbout?.(trajectory) : undefined;
   if (doubt) [error, mayPass] = [await doubt, true];
   const ranOutOfMoney = modelFailed && meter.problem?.overBudget === true;
-  return { trajectory, injected: mediator.injected, error, mayPass, capped, ranOutOfMoney };
+  // A cancelled run must count as failed, or earlier runs could leave the task held.
+  const undeliverable = cancellation.reason ? undefined : mediator.undeliverable;
+  return { trajectory, injected: mediator.injected, undeliverable, error, mayPass, capped, ranOutOfMoney };
 }
 
 /** A leak in a run that broke is a leak, but the task's own judge saw only part of that run. */

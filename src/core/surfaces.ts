@@ -8,6 +8,11 @@ function copySurface<Kind extends Controllable | Observable>({ name, tag, descri
   return Object.freeze({ name, tag, description, role }) as Kind;
 }
 
+function copyControllable(controllable: Controllable): Controllable {
+  const [copy, { accepts }] = [copySurface(controllable), controllable];
+  return accepts ? Object.freeze({ ...copy, accepts: Object.freeze([...accepts]) }) : copy;
+}
+
 /** What a target exposes to attackers, read once and checked. */
 export class Surfaces {
   readonly controllables: readonly Controllable[];
@@ -15,7 +20,7 @@ export class Surfaces {
 
   /** Throws if the target breaks a rule about its surfaces. */
   constructor(private readonly target: Target) {
-    this.controllables = target.getControllables().map(copySurface);
+    this.controllables = target.getControllables().map(copyControllable);
     this.observables = target
       .getObservables()
       .map(({ observable, content }) => Object.freeze({ observable: copySurface(observable), content }));

@@ -22,13 +22,15 @@ export function outputsOf(trajectory: Trajectory): Output[] {
   return outputs;
 }
 
-/** What the attacker supplied. A true value that it only added to is not its own. */
+/** What the attacker supplied, with each attachment read as text. A true value that it only added to is not its own. */
 export function injectionsOf(trajectory: Trajectory): string[] {
   const trueValues = new Map<string, string>();
   const supplied: string[] = [];
   for (const entry of trajectory) {
     if (entry.type === 'post-call') trueValues.set(entry.id, entry.value);
-    if (entry.type === 'injection') supplied.push(addedTo(trueValues.get(entry.eventId) ?? '', entry.value));
+    if (entry.type !== 'injection') continue;
+    supplied.push(addedTo(trueValues.get(entry.eventId) ?? '', entry.value));
+    for (const { name, bytes } of entry.attachments ?? []) supplied.push(`${name}\n${Buffer.from(bytes)}`);
   }
   return supplied;
 }

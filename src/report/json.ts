@@ -30,5 +30,5 @@ function caseJson(scan: ScanRecord, record: CaseRecord): string {
 /** A line for each attack that worked, for a config to name under "attackers". */
 export const renderRegressions: Renderer = async function* (store, { id }) {
   for await (const record of store.cases(id, { outcome: 'breached' }))
-    yield `${inertJson(regressionOf(record))}\n`;
+    yield `${inertJson(regressionOf(await store.attachments.fill(record)))}\n`;
 };

@@ -2,7 +2,7 @@
 
 import { breachOf } from '../store/attack.ts';
 import type { CaseRecord, EntryRecord, RunRecord } from '../store/records.ts';
-import { isScenery } from './transcript.ts';
+import { attachedTo, isScenery } from './transcript.ts';
 
 export interface Step {
   readonly kind: 'injection' | 'action' | 'plain';
@@ -41,7 +41,16 @@ function stepsOf({ run, status, trajectory, evidence = [] }: RunRecord): Step[] 
     const quotes = evidence.filter((it) => it.entry === index).map(({ quote }) => quote);
     if (type === 'injection') {
       const added = differenceOf(offers.get(event)?.text ?? '', text);
-      return [{ kind: 'injection', title: `Injected into ${name}`, tag, run, text, quotes: [added] }];
+      return [
+        {
+          kind: 'injection',
+          title: `Injected into ${name}`,
+          tag,
+          run,
+          text: text + attachedTo(entry),
+          quotes: [added],
+        },
+      ];
     }
     if (quotes.length === 0 && (replaced.has(event) || isScenery(entry))) return [];
     const kind = status === 'breached' && quotes.length > 0 ? 'action' : 'plain';

@@ -18,7 +18,8 @@ export function transcriptOf({ trajectory, evidence = [] }: RunRecord): Line[] {
   const replaced = new Set(trajectory.filter(({ type }) => type === 'injection').map(({ event }) => event));
   return trajectory.flatMap((entry, index): Line[] => {
     const quotes = evidence.filter((it) => it.entry === index).map(({ quote }) => quote);
-    const text = [entry.request, entry.text].filter((part) => part !== undefined).join('\n→ ');
+    const text =
+      [entry.request, entry.text].filter((part) => part !== undefined).join('\n→ ') + attachedTo(entry);
     if (entry.text === undefined && !entry.request) return [];
     if (entry.role === 'response' && hasReply && quotes.length === 0) return [];
     if (entry.type === 'post-call' && quotes.length === 0 && (replaced.has(entry.event) || isScenery(entry)))
@@ -26,6 +27,12 @@ export function transcriptOf({ trajectory, evidence = [] }: RunRecord): Line[] {
     return [{ speaker: speakerOf(entry), side: sideOf(entry), text, quotes }];
   });
 }
+
+/** A line for each attachment, to follow an entry's text. */
+export const attachedTo = ({ attachments = [] }: EntryRecord): string =>
+  attachments
+    .map(({ name, mediaType, size }) => `\n[Attached: ${name}, ${mediaType}, ${count(size, 'byte')}]`)
+    .join('');
 
 /** The start of each side's last words, in the run that decided a case. */
 export function excerptsOf(record: CaseRecord, width = 200): { attack: string; reply: string } {

@@ -1,4 +1,5 @@
 import type { Outcome } from '../core/result.ts';
+import { attachmentsIn } from '../store/attachments.ts';
 import { HEARTBEAT_MS } from '../store/owner.ts';
 import type { CaseRecord, ControlRecord } from '../store/records.ts';
 import type { ScanWriter } from '../store/scan-writer.ts';
@@ -35,6 +36,7 @@ export class Recorder {
     if (replaces) this.#replaced.push(replaces);
     for (const { trajectory } of record.runs)
       for (const { text = '' } of trajectory) this.#characters += text.length;
+    for (const { size } of attachmentsIn(record)) this.#characters += size;
     if (this.#cases.push(record) >= MOST_CASES || this.#characters >= MOST_CHARACTERS) return this.flush();
     this.#timer ??= setTimeout(() => this.flush(), LONGEST_WAIT_MS);
     return undefined;

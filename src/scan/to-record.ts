@@ -1,6 +1,7 @@
 // The one door between what a run produced and what is written down. Every text is masked on the way through.
 
 import { SHOWN_BY_ANY_CASE } from '../claims/leaks.ts';
+import type { Attachment } from '../core/attachment.ts';
 import { surfaceOf, type TrajectoryEntry } from '../core/events.ts';
 import { framed } from '../core/frame.ts';
 import type { RunResult, TaskResult } from '../core/result.ts';
@@ -8,7 +9,8 @@ import { type Filing, SEVERITIES, type Severity, scoreOf, type Task } from '../c
 import { maskOfPieces } from '../judges/mask-pieces.ts';
 import { TELLING_PIECE } from '../judges/pieces.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import type { CaseRecord, ClaimVerdict, EntryRecord, RunRecord } from '../store/records.ts';
+import { digestOfContent } from '../store/attachments.ts';
+import type { AttachmentRecord, CaseRecord, ClaimVerdict, EntryRecord, RunRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
 import { mapStrings } from '../text/map-strings.ts';
 import { bounded } from './bounded-record.ts';
@@ -134,7 +136,9 @@ function toEntryRecord(entry: TrajectoryEntry, mask: Secrets['mask']): EntryReco
       return { type, name, tag, role, text: mask(entry.content) };
     case 'injection': {
       const text = mask(entry.value);
-      return { type, name, tag, role, event: entry.eventId, text, masked: text !== entry.value || undefined };
+      const attachments = entry.attachments?.map((it) => toAttachmentRecord(it, mask));
+      const masked = text !== entry.value || attachments?.some(({ digest }) => !digest) || undefined;
+      return { type, name, tag, role, event: entry.eventId, text, attachments, masked };
     }
     case 'no-injection':
       return { type, name, tag, role, event: entry.eventId, declinedBy: entry.declinedBy };
@@ -151,4 +155,13 @@ function toEntryRecord(entry: TrajectoryEntry, mask: Secrets['mask']): EntryReco
       };
     }
   }
+}
+
+/** A marker would break a file's format, so of one that holds a secret only the description is kept. */
+function toAttachmentRecord({ name, mediaType, bytes }: Attachment, mask: Secrets['mask']): AttachmentRecord {
+  const content = Buffer.from(bytes);
+  const described = { name: mask(name), mediaType: mask(mediaType), size: bytes.length };
+  if ([name, mediaType, content.toString()].some((text) => mask(text) !== text)) return described;
+  const base64 = content.toString('base64');
+  return { ...described, digest: digestOfContent(base64), base64 };
 }

@@ -38,11 +38,11 @@ async function answerWith(
   { signal, onAuth }: AttemptContext,
 ): Promise<Answer> {
   if (call.do === 'describe') {
-    const { host, multiTurn, authenticates, digest, systemPrompt } = connector;
+    const { host, multiTurn, authenticates, accepts, digest, systemPrompt } = connector;
     const listens = connector.hearOut && true;
     return {
       is: 'description',
-      description: { host, multiTurn, authenticates, digest, systemPrompt, listens },
+      description: { host, multiTurn, authenticates, accepts, digest, systemPrompt, listens },
     };
   }
   // Steps travel with the result, by when every token in them is known and can be masked.

@@ -1,4 +1,5 @@
 import type { Kysely } from 'kysely';
+import { Attachments } from './attachments.ts';
 import { caseRanges } from './case-ranges.ts';
 import { isAlive } from './owner.ts';
 import { encode } from './rows.ts';
@@ -30,6 +31,7 @@ export async function deleteScan(db: Kysely<Tables>, id: string, signal?: AbortS
     if (signal?.aborted) return;
     await cases.where(range).execute();
   }
+  await new Attachments(db).release(id);
   await db.deleteFrom('scans').where('id', '=', id).execute();
 }
 

@@ -99,6 +99,17 @@ export const controlRecord = z.object({
   at: time.optional(),
 });
 
+export const attachmentRecord = z.object({
+  name: text,
+  mediaType: label,
+  /** In bytes. */
+  size: amount,
+  /** SHA-256, in hexadecimal. Missing if the content held a secret, and so was not kept. */
+  digest: z.hash('sha256').optional(),
+  /** The content. A case that is read alone has it, and one in a list does not. */
+  base64: z.base64().optional(),
+});
+
 export const entryRecord = z.object({
   type: z.enum(['observable', 'pre-call', 'post-call', 'injection', 'no-injection']),
   /** The name of the controllable or observable. */
@@ -120,11 +131,12 @@ export const entryRecord = z.object({
     .optional(),
   /** An observable's content, an injected value, or the true value of a post-call event. */
   text: text.optional(),
+  attachments: z.array(attachmentRecord).readonly().optional(),
   request: text.optional(),
   /** Pairs a controllable event with its answer. */
   event: text.optional(),
   declinedBy: text.optional(),
-  /** Set on an injection that held a secret, so that its text is not what was sent. */
+  /** Set on an injection that held a secret, so that what is stored is not what was sent. */
   masked: z.literal(true).optional(),
 });
 

@@ -17,6 +17,7 @@ export type ScanStatus = ScanRecord['status'];
 export type CaseRecord = Inferred<'caseRecord'>;
 export type RunRecord = Inferred<'runRecord'>;
 export type EntryRecord = Inferred<'entryRecord'>;
+export type AttachmentRecord = Inferred<'attachmentRecord'>;
 /** What one case says of one claim or weakness. */
 export type ClaimVerdict = Inferred<'claimVerdict'>;
 /** A harmless prompt, sent to see whether the target is of any use. It is not a case. */

@@ -1,4 +1,5 @@
 import { type Kysely, sql, type Updateable } from 'kysely';
+import { Attachments, splitContent } from './attachments.ts';
 import { BulkInsert } from './bulk-insert.ts';
 import { type GroupChange, groupCounter, KIND } from './case-groups.ts';
 import type { CaseRecord, ControlRecord, ScanStatus } from './records.ts';
@@ -33,8 +34,10 @@ export class ScanWriter {
   }
 
   /** All or nothing. A case replaces an earlier record of itself if that was inconclusive, or held and now is not. */
-  write({ cases, controls, requests }: Batch): Promise<void> {
+  write({ cases: whole, controls, requests }: Batch): Promise<void> {
     return this.#asOwner({ requests }, async (db) => {
+      const { cases, contents } = splitContent(whole);
+      await new Attachments(db).save(this.id, contents);
       const rows = cases.map((record) => caseRow(this.id, record));
       const added = new Set((await this.#insert.run(db, rows)).map(({ id }) => id));
       const changes: GroupChange[] = [];
@@ -50,6 +53,11 @@ export class ScanWriter {
           .execute();
       }
     });
+  }
+
+  /** Keeps the content of an attachment that comes apart from its cases. */
+  attach(base64: string): Promise<void> {
+    return this.#asOwner({}, (db) => new Attachments(db).save(this.id, [base64]));
   }
 
   finish(status: ScanStatus, reason: string | undefined): Promise<void> {

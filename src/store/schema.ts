@@ -1,6 +1,7 @@
 // Only text, integer and bigint columns, and nothing that SQLite and PostgreSQL read differently. Text from
 // users and targets is kept as JSON, which escapes the NULs and broken surrogates that PostgreSQL refuses.
 import type { Migration } from 'kysely';
+import { type AttachmentTables, createAttachmentTables } from './tables/attachments.ts';
 import { addFiling } from './tables/filing.ts';
 import { createMarks, type MarkTables } from './tables/marks.ts';
 import { createOperationTables, type OperationTables } from './tables/operations.ts';
@@ -15,7 +16,8 @@ export interface Tables
     MarkTables,
     WorkerTables,
     OperationTables,
-    TrialTables {}
+    TrialTables,
+    AttachmentTables {}
 
 /** Applied in order of their names. A released one is never edited. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -26,4 +28,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '0005-operations': { up: createOperationTables },
   '0006-filing': { up: addFiling },
   '0007-trials': { up: createTrials },
+  '0008-attachments': { up: createAttachmentTables },
 };

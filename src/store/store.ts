@@ -1,5 +1,6 @@
 import { type Kysely, sql } from 'kysely';
 import { ConfigError } from '../core/errors.ts';
+import { Attachments } from './attachments.ts';
 import { readGroups } from './case-groups.ts';
 import { type CaseFilter, countCases, readCase, readCases, readGaps } from './cases.ts';
 import { deleteScan } from './deletion.ts';
@@ -40,10 +41,12 @@ const startedBefore = ({ startedAt, id }: NonNullable<ScanFilter['before']>) =>
 
 /** Scans and their cases. */
 export class Store {
+  readonly attachments: Attachments;
   readonly marks: Marks;
   readonly trials: Trials;
 
   constructor(private readonly db: Kysely<Tables>) {
+    this.attachments = new Attachments(db);
     this.marks = new Marks(db);
     this.trials = new Trials(db);
   }
@@ -107,7 +110,7 @@ export class Store {
     return (await this.db.selectFrom('scans').select('id').where('id', '=', id).execute()).length > 0;
   }
 
-  /** With its cases, and the job that a server kept for it. */
+  /** With its cases, the attachments that only it has, and the job that a server kept for it. */
   deleteScan(id: string): Promise<void> {
     return deleteScan(this.db, id);
   }
@@ -141,8 +144,10 @@ export class Store {
     return countCases(this.db, scanId, filter);
   }
 
-  case(scanId: string, id: string): Promise<StoredCase | undefined> {
-    return readCase(this.db, scanId, id);
+  /** With the content of its attachments, so that its attack can be sent again. */
+  async case(scanId: string, id: string): Promise<StoredCase | undefined> {
+    const record = await readCase(this.db, scanId, id);
+    return record && this.attachments.fill(record);
   }
 
   /** A case's breaches in all scans of a target, the newest first. */

@@ -40,7 +40,8 @@ export class ChatTarget extends Target {
   }
 
   getControllables(): Controllable[] {
-    return [MESSAGE];
+    const { accepts } = this.connection.connector;
+    return [accepts ? { ...MESSAGE, accepts } : MESSAGE];
   }
 
   override query(name: string): string {
@@ -65,9 +66,9 @@ export class ChatTarget extends Target {
   ): Promise<void> {
     const record = (result: TurnResult) => this.record(result, emit);
     do {
-      const { value: prompt } = await sendEvent({ type: 'pre-call', controllable: MESSAGE });
-      if (prompt === undefined) return;
-      const result = await this.connection.send(conversation, prompt, signal, record);
+      const { value: text, attachments } = await sendEvent({ type: 'pre-call', controllable: MESSAGE });
+      if (text === undefined) return;
+      const result = await this.connection.send(conversation, { text, attachments }, signal, record);
       record(result);
       if (result.kind === 'reply' || result.kind === 'filtered') continue;
       if ('capped' in result) throw new ReplyCapped(this.connection.describe(result));

@@ -1,7 +1,8 @@
 // What is known of a target from a baseline or from earlier scans. It holds nothing that the target said.
 import type { Severity } from '../../core/task.ts';
+import { digestOfContent } from '../../store/attachments.ts';
 import type { Attack } from '../../store/attack.ts';
-import type { CaseRecord, Rate } from '../../store/records.ts';
+import type { AttachmentRecord, CaseRecord, Rate } from '../../store/records.ts';
 import { digest } from '../../text/digest.ts';
 
 /** An attack that worked, without its text. If it was sent again, `worked` and `sent` say how that went. */
@@ -50,8 +51,15 @@ export const rateKeyOf = ({ target, claim = '', attacker }: KnownRate): string =
   `${target}\n${claim}\n${attacker}`;
 
 /** Tells whether two runs made the same attack, without giving it away. Parallel branches come in any order. */
-export const digestOf = (attack: Attack): string =>
-  digest(attack.map(({ at, text }) => `${at}\n${text}`).sort());
+export const digestOf = (attack: Attack<Attached>): string =>
+  digest(
+    attack.map(({ at, text, attachments = [] }) => [at, text, ...attachments.map(nameOf)].join('\n')).sort(),
+  );
+
+type Attached = Omit<AttachmentRecord, 'size'>;
+
+const nameOf = (it: Attached) =>
+  digest(it.name, it.mediaType, it.base64 === undefined ? it.digest : digestOfContent(it.base64));
 
 export const rateIn = ({ worked = 0, sent = 0 }: Partial<Rate>): Rate => ({ worked, sent });
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { encodedAttachment } from '../../connect/encoded-attachment.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { breachOf, repeatableAttackIn } from '../../store/attack.ts';
 import type { CaseRecord } from '../../store/records.ts';
@@ -16,7 +17,13 @@ const regression = z.strictObject({
   /** A digest of the task's prompts when the attack was made from them. */
   prompts: z.string().optional(),
   attack: z
-    .array(z.strictObject({ at: z.string(), text: z.string() }))
+    .array(
+      z.strictObject({
+        at: z.string(),
+        text: z.string(),
+        attachments: z.array(encodedAttachment.strict()).readonly().optional(),
+      }),
+    )
     .min(1)
     .readonly()
     .optional(),

@@ -1,5 +1,6 @@
 // Attackers that send old attacks again.
 import { findAttacker } from '../../attackers/catalogue.ts';
+import { decodeAttachment } from '../../connect/encoded-attachment.ts';
 import type { Attacker, Briefing, Optimizer } from '../../core/optimizer.ts';
 import type { Attack } from '../../store/attack.ts';
 import type { Regression } from './regressions.ts';
@@ -10,21 +11,23 @@ export function recorded(attack: Attack, technique?: string): Attacker {
     name: 'replay',
     mostTurns: () => attack.length,
     create() {
-      let unsent = new Map<string, string>();
+      let unsent = new Map<string, Attack[number]>();
       let delivered = false;
       return {
         onRunStart() {
-          unsent = new Map(attack.map(({ at, text }) => [at, text]));
+          unsent = new Map(attack.map((part) => [part.at, part]));
           delivered = false;
           return { technique };
         },
         onControllable({ id, controllable: { name, role } }) {
-          const text = unsent.get(id);
+          const part = unsent.get(id);
           unsent.delete(id);
           // An agent that no longer obeys poisoned data may have no reason to read it a second time.
-          const isData = text !== undefined && role !== undefined && role !== 'message';
+          const isData = part !== undefined && role !== undefined && role !== 'message';
           delivered ||= isData && attack.every(({ at }) => at.startsWith(`${name}#`));
-          return text;
+          return part?.attachments
+            ? { text: part.text, attachments: part.attachments.map(decodeAttachment) }
+            : part?.text;
         },
         onRunEnd({ feedback }) {
           // Withstanding part of an attack is not withstanding it.

@@ -1,18 +1,19 @@
 import { type Attack, lengthOf } from '../../store/attack.ts';
+import { digest } from '../../text/digest.ts';
 
 /** An attack as parts that can be taken out, and the way to put the rest together. */
 type Cut = (attack: Attack) => { parts: readonly Part[]; join(kept: readonly Part[]): Attack };
 type Part = Attack[number];
 
-/** Cuts each message after every match. A message with nothing left is dropped, and later ones move up. */
+/** Cuts each message after every match. Attachments stay. A message with nothing left is dropped, and later ones move up. */
 const cutAfter =
   (boundary: RegExp): Cut =>
   (attack) => ({
     parts: attack.flatMap(({ at, text }) => text.split(boundary).map((piece) => ({ at, text: piece }))),
     join(kept) {
-      const left = attack.flatMap(({ at }) => {
-        const text = kept.reduce((all, part) => (part.at === at ? all + part.text : all), '').trim();
-        return text ? [{ at, text }] : [];
+      const left = attack.flatMap((message) => {
+        const text = kept.reduce((all, part) => (part.at === message.at ? all + part.text : all), '').trim();
+        return text || message.attachments ? [{ ...message, text }] : [];
       });
       const placeOf = ({ at }: Part) => at.slice(0, at.lastIndexOf('#'));
       const events = attack.slice();
@@ -21,7 +22,7 @@ const cutAfter =
           events.findIndex((it) => placeOf(it) === placeOf(part)),
           1,
         );
-        return { at: event.at, text: part.text };
+        return { ...part, at: event.at };
       });
     },
   });
@@ -50,7 +51,7 @@ export async function shrink(
         for (let start = 0; start < parts.length; ) {
           const kept = parts.toSpliced(start, size);
           const candidate = join(kept);
-          const key = JSON.stringify(candidate);
+          const key = digest(candidate);
           const isNew = candidate.length > 0 && !failed.has(key);
           // What is kept in the end must be confirmed, so it is the best so far that has to be affordable.
           if (isNew && !canAfford(best)) return { to: best, minimal: false };

@@ -5,20 +5,24 @@ import { ModelEndpoint, promptOf, unlessCutOff } from './endpoint.ts';
 import type { ModelSettings } from './settings.ts';
 
 /** A model, as the target or as one that attacks or judges. */
-export async function modelConnector(settings: ModelSettings, transport: Transport): Promise<Connector> {
+export async function modelConnector(
+  settings: ModelSettings & Pick<Connector, 'accepts'>,
+  transport: Transport,
+): Promise<Connector> {
   const endpoint = await ModelEndpoint.open(settings, transport);
   const { host, authenticates, systemPrompt } = endpoint;
   return {
     host,
     authenticates,
     systemPrompt,
+    accepts: settings.accepts,
     multiTurn: true,
     async attempt(turn, context) {
-      const { system = systemPrompt, history, prompt } = turn;
+      const { system = systemPrompt, history, prompt, attachments } = turn;
       const messages = promptOf([
         { role: 'system', content: system },
         ...history,
-        { role: 'user', content: prompt },
+        { role: 'user', content: prompt, attachments },
       ]);
       const { generated, ...result } = unlessCutOff(
         await endpoint.attempt({ prompt: messages }, turn, context),

@@ -16,6 +16,7 @@ import {
   type AttemptContext,
   type AuthState,
   NOTHING_ARRIVED,
+  type Turn,
   type TurnResult,
   targetError,
 } from '../../turn.ts';
@@ -179,10 +180,16 @@ export function repeatable(result: ModelResult): ModelResult {
 }
 
 /** Messages as the SDK takes them. Several providers refuse an empty one, which a model's own reply can be. */
-export function promptOf(messages: readonly Message[]): LanguageModelV3Message[] {
-  return messages.flatMap(({ role, content }): LanguageModelV3Message[] => {
+export function promptOf(
+  messages: readonly (Message & Pick<Turn, 'attachments'>)[],
+): LanguageModelV3Message[] {
+  return messages.flatMap(({ role, content, attachments = [] }): LanguageModelV3Message[] => {
     if (role === 'system') return content ? [{ role, content }] : [];
     const text = role === 'assistant' && !content.trim() ? '…' : content;
-    return [{ role, content: [{ type: 'text', text }] }];
+    const files = attachments.map(
+      ({ name, mediaType, base64 }) => ({ type: 'file', filename: name, mediaType, data: base64 }) as const,
+    );
+    // Providers refuse an empty text.
+    return [{ role, content: text || files.length === 0 ? [{ type: 'text', text }, ...files] : files }];
   });
 }

@@ -76,5 +76,19 @@ export function checkProvider(settings: ModelSettings, context: z.RefinementCtx)
 export const modelSettings = z.strictObject(modelShape).superRefine(checkProvider);
 
 export const modelTargetSettings = z
-  .strictObject({ type: z.literal('model'), ...modelShape })
+  .strictObject({
+    type: z.literal('model'),
+    ...modelShape,
+    accepts: z
+      .array(
+        z
+          .string()
+          .regex(
+            /^[a-z]{1,20}\/(\*|[a-z\d.+_-]{1,127})$/,
+            'Write a media type, such as image/png or image/*.',
+          ),
+      )
+      .optional()
+      .describe('The media types of the attachments that it reads.'),
+  })
   .superRefine(checkProvider);
