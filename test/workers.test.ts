@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
@@ -10,8 +11,8 @@ import { eventually, FLEET_KEY, FLEET_TOKEN, Fleet } from './fleet.ts';
 import { Targets } from './fleet-targets.ts';
 import { freshDatabase, postgres } from './postgres.ts';
 import { Cluster, DATABASE_PASSWORD, query } from './postgres-cluster.ts';
-import { needProgram, Project } from './project.ts';
-import { ADMIN_TOKEN, joinChannel, startApi, untilStatus } from './server.ts';
+import { needProgram, Project, ROOT } from './project.ts';
+import { ADMIN_TOKEN, allOf, clientOf, joinChannel, serve, startApi, untilStatus } from './server.ts';
 
 async function startTargets(latencyMs = 0) {
   const targets = await Targets.start(latencyMs);
@@ -33,6 +34,8 @@ function holdFrom(targets: Targets, first: number) {
     Number(/^Case (\d+)/.exec(message)?.[1]) >= first && ++held.count ? opened : undefined;
   return held;
 }
+
+const jobsIn = ({ database }: Fleet) => query(database, 'select priority from graphile_worker.jobs');
 
 const verdictsIn = (cases) => cases.map(({ id, outcome, technique }) => [id, outcome, technique]);
 
@@ -140,6 +143,11 @@ describe.skipIf(postgres.missing)('workers', () => {
 
     await fleet.addWorkers(1);
     expect(await fleet.idle()).toMatchObject([{ id, status: 'finished', counts: { breached: 1, held: 39 } }]);
+    // The server's last write to the scan.
+    await eventually(
+      'the announcement',
+      async () => (await query(fleet.database, 'select from scans where announced_at > 0')).length,
+    );
     const stored = () =>
       Promise.all(
         ['scans', 'cases order by id', 'controls'].map((it) => query(fleet.database, `select * from ${it}`)),
@@ -149,6 +157,73 @@ describe.skipIf(postgres.missing)('workers', () => {
     await until(() => paused.log.includes('"because":"lapsed"'));
     expect(await stored()).toEqual(before);
     expect(targets.requests).toBe(requests);
+  });
+
+  test('that are killed lose their scan, which goes on before the next at its target', async () => {
+    const [fleet, targets] = [await startFleet('--takeover', '3'), await startTargets()];
+    const [killed] = await fleet.addWorkers(1);
+    const held = holdFrom(targets, 30);
+    const first = await fleet.api('POST scans', targets.order('bot', 40));
+    const second = await fleet.api('POST scans', targets.order('bot', 5));
+    await eventually('progress', async () => (await jobsIn(fleet)).some(({ priority }) => priority < 0));
+    await killed.kill();
+    await eventually('the takeover', async () =>
+      (await fleet.scans()).every(({ status }) => status === 'queued'),
+    );
+    expect(fleet.server.log).toContain(`"scan released","scan":"${first.id}"`);
+
+    held.open();
+    await fleet.addWorkers(2);
+    expect(await fleet.idle()).toMatchObject([
+      { status: 'finished', cases: 5 },
+      { status: 'finished', counts: { breached: 1, held: 39 } },
+    ]);
+    expect(targets.visits.get(second.id).from).toBeGreaterThan(targets.visits.get(first.id).to);
+    await eventually('an empty queue', async () => (await jobsIn(fleet)).length === 0);
+  });
+
+  test('lock a long scan afresh, and free a job that was locked for them but never arrived', async () => {
+    const [fleet, targets] = [await startFleet('--takeover', '6'), await startTargets()];
+    const [worker] = await fleet.addWorkers(1, '--slots', '1');
+    const held = holdFrom(targets, 10);
+    await fleet.api('POST scans', targets.order('long', 20));
+    await until(() => held.count >= 4);
+    // Neither hours nor a lost answer can be had through graphile-worker's API.
+    const change = (text, ...values) =>
+      query(fleet.database, `update graphile_worker._private_jobs set ${text}`, values);
+    await change(`locked_at = locked_at - interval '3 hours'`);
+    await until(() => worker.log.includes('"because":"handed back"') && held.count >= 8);
+
+    const { id } = await fleet.api('POST scans', targets.order('stray', 5));
+    await change('locked_at = now(), locked_by = (select id from workers) where key = $1', id);
+    held.open();
+    expect(await fleet.idle()).toMatchObject([
+      { status: 'finished', counts: { breached: 1, held: 4 } },
+      { status: 'finished', counts: { breached: 1, held: 19 } },
+    ]);
+  });
+
+  test('run the scans that 0.1.0 had queued, and the one that it was running', async () => {
+    const database = await freshDatabase();
+    await query(database, readFileSync(`${ROOT}/test/unfinished/0.1.0-postgres.sql`, 'utf8'));
+    const stored = () => query(database, `select * from cases where outcome = 'breached'`);
+    const before = await stored();
+    expect(before).toHaveLength(3);
+
+    const project = new Project();
+    project.env = { QUINTAIN_DATABASE: database, QUINTAIN_ENCRYPTION_KEY: FLEET_KEY };
+    const admin = clientOf(
+      (await serve(project, '--run-scans', 'false', '--takeover', '6')).url,
+      FLEET_TOKEN,
+    );
+    const scans = await allOf(admin, 'scans');
+    expect(scans).toHaveLength(3);
+    project.start('worker');
+    for (const { id } of scans)
+      expect((await untilStatus(admin, `scans/${id}`, 'finished')).counts).toMatchObject({ breached: 12 });
+    const after = await stored();
+    expect(after).toHaveLength(36);
+    expect(after).toEqual(expect.arrayContaining(before.map((row) => expect.objectContaining(row))));
   });
 
   test('lose and double nothing when they, the server and PostgreSQL are killed and paused', async () => {
@@ -184,9 +259,11 @@ describe.skipIf(postgres.missing)('workers', () => {
     await until(() => held.count === 4);
 
     const behind = (await admin('POST scans', targets.order('bot', 5))).body;
-    await query(database, 'update graphile_worker._private_jobs set attempts = max_attempts where key = $1', [
-      behind.id,
-    ]);
+    await query(
+      database,
+      'select graphile_worker.permanently_fail_jobs(array[id]) from graphile_worker.jobs where key = $1',
+      [behind.id],
+    );
     expect((await untilStatus(admin, `scans/${behind.id}`, 'stopped')).scan.stopReason).toContain(
       '8 times in a row',
     );

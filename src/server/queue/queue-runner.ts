@@ -13,9 +13,8 @@ import { type Gauge, gauge, scansRunning } from '../metrics.ts';
 import { Refusal } from '../refusal.ts';
 import type { Vault } from '../saved/vault.ts';
 import type { ServerSettings } from '../settings.ts';
-import { beatFor } from './lease.ts';
 import { MOST_ATTEMPTS, Queue } from './queue.ts';
-import { Roster } from './roster.ts';
+import { heartbeatMs, Roster } from './roster.ts';
 import { destinationOf } from './same-target.ts';
 import { Worker } from './worker.ts';
 
@@ -110,7 +109,7 @@ export class QueueRunner implements ScanRunner {
     await this.#roster.announce(url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//127.0.0.1:'));
     this.#slots = await this.#roster.slots();
     void every(
-      () => beatFor(settings.takeover),
+      () => heartbeatMs(settings.takeover),
       this.#stopping.signal,
       log,
       () => this.#tend(),
@@ -121,7 +120,10 @@ export class QueueRunner implements ScanRunner {
       takeoverSeconds: settings.takeover,
       dialer: (channelId: string) => hub.dialer(channelId),
     };
-    this.#standIn = new Worker({ ...this.parts, queue: this.queue, link }, settings.maxScans);
+    this.#standIn = new Worker(
+      { ...this.parts, queue: this.queue, roster: this.#roster, link, isInServer: true },
+      settings.maxScans,
+    );
   }
 
   async close(): Promise<void> {
@@ -148,12 +150,14 @@ export class QueueRunner implements ScanRunner {
 
   async #tend(): Promise<void> {
     const { jobs, store, log, settings } = this.parts;
-    for (const scan of await this.queue.releaseLapsed(settings.takeover)) log('scan released', { scan });
+    for (const pool of await this.queue.silentPools(settings.takeover))
+      for (const scan of await this.queue.unlock(pool)) log('scan released', { scan });
     // Workers fall silent while the server is away, and need a moment to find it again.
     if (performance.now() - this.#startedAt > settings.takeover * 1000)
       await this.#roster.dropSilent(settings.takeover);
     this.#slots = await this.#roster.slots();
 
+    await this.queue.dropReplaced();
     for (const id of await this.queue.exhausted()) {
       await this.queue.stop(id, 'stopped');
       await this.queue.remove(id);

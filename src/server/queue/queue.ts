@@ -1,30 +1,37 @@
-// graphile-worker hands out the jobs, one at a time for each target. It frees a dead worker's job only after four
-// hours, so its locks are renewed and released here, which takes its own tables.
+// graphile-worker hands out the jobs, one at a time for each target. Only its SQL functions and its `jobs` view are
+// used here. Its tables are private.
+import { EventEmitter } from 'node:events';
 import { Logger, runMigrations, runTaskList, type Task, type WorkerPool } from 'graphile-worker';
-import { Kysely, sql } from 'kysely';
+import { Kysely, type RawBuilder, sql } from 'kysely';
 import { openPool } from '../../store/postgres.ts';
 import { SqliteAlikeDialect } from '../../store/postgres-dialect.ts';
 import type { Tables } from '../../store/schema.ts';
 
-const JOBS = sql.table('graphile_worker._private_jobs');
-const QUEUES = sql.table('graphile_worker._private_job_queues');
 const CONNECTIONS = 4;
 const POLL_MS = 1000;
 /** Counted in a row, and only those that stored no case. */
 export const MOST_ATTEMPTS = 8;
-/** A worker that carries this flag's name takes no job. */
+/** Every job has this flag, so a pool that forbids it takes none. */
 const EVERY_JOB = 'scan';
 
-/** A job in a worker's hands. */
-export interface Hold {
-  readonly scan: string;
-  /** The graphile-worker pool that locked it. */
+/** A job that a graphile-worker pool has locked. */
+export interface JobLock {
+  readonly job: string;
   readonly pool: string;
-  /** What the scan's row names as its owner. It is new for each attempt. */
+  readonly scan: string;
+  /** What the scan's row names as its owner. It is new for each attempt, and ends with the pool's id. */
   readonly owner: string;
 }
 
-/** The scans that wait or run. A job's key is its scan's id. */
+const whileHeld = ({ job, pool }: JobLock) =>
+  sql`from graphile_worker.jobs where id = ${job} and locked_by = ${pool}`;
+
+const addJob = (scan: string, settings: RawBuilder<unknown>) => sql`
+  graphile_worker.add_job(
+    'scan', json_build_object('scan', ${scan}::text), job_key => ${scan}, flags => ${[EVERY_JOB]},
+    max_attempts => ${MOST_ATTEMPTS}, ${settings})`;
+
+/** The scans that wait or run. A job's key is its scan's id, and its named queue is the scan's target. */
 export class Queue {
   static async open(url: string): Promise<Queue> {
     const queue = new Queue(url);
@@ -43,27 +50,19 @@ export class Queue {
     this.db = new Kysely({ dialect: new SqliteAlikeDialect({ pool: this.#pool }) });
   }
 
-  /** The wanted scans that have no job. */
-  async missing(): Promise<string[]> {
-    const { rows } = await sql<{ scan_id: string }>`
-      select scan_id from jobs
-      where wanted = 1 and not exists (select from ${JOBS} where key = scan_id)
-      order by scan_id`.execute(this.db);
-    return rows.map(({ scan_id }) => scan_id);
-  }
-
   /** Does nothing if the scan has a job already. */
   async add(scan: string, target: string): Promise<void> {
-    await sql`
-      select from graphile_worker.add_job(
-        'scan', json_build_object('scan', ${scan}::text), queue_name => ${target}, flags => ${[EVERY_JOB]},
-        max_attempts => ${MOST_ATTEMPTS}, job_key => ${scan}, job_key_mode => 'unsafe_dedupe')`.execute(
-      this.db,
-    );
+    const job = addJob(scan, sql`queue_name => ${target}, job_key_mode => 'unsafe_dedupe'`);
+    await sql`select ${job}`.execute(this.db);
   }
 
-  work(slots: number, task: Task, isOpen: () => boolean): WorkerPool {
-    // Without a batch delay, even one of 0, a failure to report a job's end is neither retried nor caught.
+  /** A job that is running is left to its worker, and is not tried again. */
+  async remove(scan: string): Promise<void> {
+    await sql`select graphile_worker.remove_job(${scan})`.execute(this.db);
+  }
+
+  work(slots: number, task: Task, isOpen: () => boolean, onShutdown: () => void): WorkerPool {
+    // Without a batch delay, even one of 0, a failure to report a job's end is an unhandled rejection.
     const worker = {
       concurrentJobs: slots,
       pollInterval: POLL_MS,
@@ -71,49 +70,70 @@ export class Queue {
       failJobBatchDelay: 0,
     };
     const forbiddenFlags = () => (isOpen() ? null : [EVERY_JOB]);
-    const options = { ...this.#options, preset: { worker }, forbiddenFlags, noHandleSignals: true };
+    const events = new EventEmitter().on('pool:gracefulShutdown', onShutdown);
+    const options = { ...this.#options, preset: { worker }, forbiddenFlags, events, noHandleSignals: true };
     return runTaskList(options, { scan: task }, this.#pool);
   }
 
-  /** Makes the holder the scan's only writer. False if the job is no longer its own, or the scan is not wanted. */
-  async claim({ scan, pool, owner }: Hold): Promise<boolean> {
-    const isHeld = sql`
-      exists (select from ${JOBS} where key = ${scan} and locked_by = ${pool})
-      and exists (select from jobs where scan_id = ${scan} and wanted = 1)`;
-    await this.#evictWriter(scan, isHeld);
+  /** Makes the lock's owner the scan's only writer. False if the lock is lost, or the scan is not wanted. */
+  async claim(lock: JobLock): Promise<boolean> {
+    const { scan, owner } = lock;
+    const mayRun = sql`
+      exists (select ${whileHeld(lock)}) and exists (select from jobs where scan_id = ${scan} and wanted = 1)`;
+    await this.#evictWriter(scan, mayRun);
     const { numAffectedRows } = await sql`
       update scans set owner = ${owner}, status = 'queued', stop_reason = null
-      where id = ${scan} and ${isHeld}`.execute(this.db);
-    // Slots that look for a job at the same moment hide jobs from each other, so the next is told to look again.
-    await sql`notify "jobs:insert"`.execute(this.db);
+      where id = ${scan} and ${mayRun}`.execute(this.db);
     return numAffectedRows === 1n;
   }
 
-  /** Gives the scans whose jobs the pool still has, and whether each is still wanted. */
-  async renew(pool: string, scans: readonly string[]): Promise<Map<string, boolean>> {
-    const { rows } = await sql<{ key: string; wanted: number | null }>`
-      with held as (
-        update ${JOBS} set locked_at = now() where key = any(${scans}) and locked_by = ${pool}
-        returning key, job_queue_id
-      ), targets as (
-        update ${QUEUES} set locked_at = now() where id in (select job_queue_id from held) and locked_by = ${pool}
-      )
-      select key, wanted from held left join jobs on scan_id = key`.execute(this.db);
-    return new Map(rows.map(({ key, wanted }) => [key, wanted === 1]));
-  }
-
-  /** The attempts so far do not count. A scan that has begun also goes before those that have not. */
-  async forgive({ scan, pool }: Hold, hasBegun: boolean): Promise<void> {
-    await sql`
-      update ${JOBS} set attempts = 0, priority = least(priority, ${hasBegun ? -1 : 0})
-      where key = ${scan} and locked_by = ${pool}`.execute(this.db);
-  }
-
-  /** Marks a scan whose holder is about to hand its job back. */
-  async putBack({ scan, owner }: Hold): Promise<void> {
+  /** Undoes `claim`. */
+  async putBack({ scan, owner }: JobLock): Promise<void> {
     await sql`
       update scans set owner = '', status = 'queued', stop_reason = null
       where id = ${scan} and owner = ${owner}`.execute(this.db);
+  }
+
+  /**
+   * Gives the scan a new job with no failed attempts, which can run once this one has ended. After progress it goes
+   * first at its target. Otherwise it waits a second, as its channel may be offline. Throws if the lock is lost.
+   */
+  requeue(lock: JobLock, hasProgressed: boolean): Promise<void> {
+    const turn = hasProgressed
+      ? sql`priority => -1`
+      : sql`priority => priority, run_at => now() + interval '1 second'`;
+    return this.#asHolder(lock, addJob(lock.scan, sql`queue_name => queue_name, ${turn}`));
+  }
+
+  /** Leaves the scan no job that could run. Throws if the lock is lost. */
+  finish(lock: JobLock): Promise<void> {
+    return this.#asHolder(lock, sql`graphile_worker.remove_job(${lock.scan})`);
+  }
+
+  /** A job is old after three hours. After four, graphile-worker would unlock it, even for a live pool. */
+  async lockedBy(pool: string): Promise<{ job: string; isOld: boolean }[]> {
+    const { rows } = await sql<{ job: string; isOld: boolean }>`
+      select id::text as job, locked_at < now() - interval '3 hours' as "isOld"
+      from graphile_worker.jobs where locked_by = ${pool}`.execute(this.db);
+    return rows;
+  }
+
+  /** The pools that hold jobs, and have for this long neither taken one nor sent a heartbeat. */
+  silentPools(seconds: number): Promise<string[]> {
+    const since = sql`now() - make_interval(secs => ${seconds})`;
+    return this.#ids(sql`
+      select locked_by as id from graphile_worker.jobs group by locked_by having max(locked_at) < ${since}
+      except select id from workers where to_timestamp(seen_at / 1000.0) >= ${since}`);
+  }
+
+  /** Frees the jobs and targets of a pool that has stopped sending, and gives the scans that it was running. */
+  async unlock(pool: string): Promise<string[]> {
+    const scans = await this.#ids(sql`
+      update scans set owner = '', status = 'queued' where id in (
+        select id from scans where status = 'running' and owner like ${`%:${pool}`} for update skip locked)
+      returning id`);
+    await sql`select graphile_worker.force_unlock_workers(${[pool]})`.execute(this.db);
+    return scans;
   }
 
   /** Ends a scan that no worker is ending, and shuts its writer out. */
@@ -124,46 +144,50 @@ export class Queue {
       where id = ${scan} and status in ('queued', 'running')`.execute(this.db);
   }
 
-  /** Frees the jobs that were not renewed, and their targets, and gives their scans. */
-  async releaseLapsed(seconds: number): Promise<string[]> {
-    const isLapsed = sql`locked_at < now() - make_interval(secs => ${seconds})`;
-    const { rows } = await sql<{ key: string }>`
-      with freed as (
-        update ${JOBS} set locked_at = null, locked_by = null
-        where id in (select id from ${JOBS} where ${isLapsed} for update skip locked)
-        returning key, job_queue_id
-      ), targets as (
-        update ${QUEUES} as target set locked_at = null, locked_by = null
-        where ${isLapsed} and (
-          id in (select job_queue_id from freed)
-          or not exists (select from ${JOBS} where job_queue_id = target.id and locked_at is not null))
-      ), disowned as (
-        update scans set owner = '', status = 'queued' where id in (
-          select id from scans where id in (select key from freed) and status = 'running' for update skip locked)
-      )
-      select key from freed`.execute(this.db);
-    return rows.map(({ key }) => key);
+  /** The wanted scans that have no job. */
+  missing(): Promise<string[]> {
+    return this.#ids(sql`
+      select scan_id as id from jobs
+      where wanted = 1 and not exists (select from graphile_worker.jobs where key = scan_id)
+      order by scan_id`);
+  }
+
+  async unwanted(scans: readonly string[]): Promise<string[]> {
+    if (scans.length === 0) return [];
+    return this.#ids(
+      sql`select unnest(${scans}::text[]) as id except select scan_id from jobs where wanted = 1`,
+    );
   }
 
   /** The scans whose jobs have used up their attempts. */
-  async exhausted(): Promise<string[]> {
-    const { rows } = await sql<{ key: string }>`
-      select key from graphile_worker.jobs
-      where attempts >= max_attempts and locked_at is null and key is not null`.execute(this.db);
-    return rows.map(({ key }) => key);
+  exhausted(): Promise<string[]> {
+    return this.#ids(sql`
+      select key as id from graphile_worker.jobs
+      where attempts >= max_attempts and locked_at is null and key is not null`);
   }
 
-  /** Leaves a job that is running to its worker. */
-  async remove(scan: string): Promise<void> {
-    await sql`delete from ${JOBS} where key = ${scan} and locked_at is null`.execute(this.db);
+  /** A job that is replaced or removed while it runs loses its key, and stays in the table if it then fails. */
+  async dropReplaced(): Promise<void> {
+    await sql`
+      select graphile_worker.complete_jobs(array[id]) from graphile_worker.jobs
+      where key is null and locked_at is null`.execute(this.db);
   }
 
   close(): Promise<void> {
     return this.#pool.end();
   }
 
+  async #ids(query: RawBuilder<{ id: string }>): Promise<string[]> {
+    return (await query.execute(this.db)).rows.map(({ id }) => id);
+  }
+
+  async #asHolder(lock: JobLock, call: RawBuilder<unknown>): Promise<void> {
+    const { rows } = await sql`select ${call} ${whileHeld(lock)}`.execute(this.db);
+    if (rows.length === 0) throw new Error('the job is no longer locked by this worker');
+  }
+
   /** A worker that was paused in the middle of a write would keep the scan's row locked for as long. */
-  async #evictWriter(scan: string, provided: ReturnType<typeof sql>): Promise<void> {
+  async #evictWriter(scan: string, provided: RawBuilder<unknown>): Promise<void> {
     await sql`
       select pg_terminate_backend(pid) from pg_stat_activity
       where usename = current_user and wait_event = 'ClientRead'

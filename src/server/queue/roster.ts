@@ -5,7 +5,11 @@ import type { Vault } from '../saved/vault.ts';
 /** The database's clock, since those of two machines may differ. */
 const NOW = sql<number>`(extract(epoch from now()) * 1000)::bigint`;
 
-/** Which workers can take scans, and where they find the server. */
+/** Often enough that a lease outlives several missed heartbeats, and that an abort is heard within a second. */
+export const heartbeatMs = (takeoverSeconds: number): number =>
+  Math.min(1000, Math.max(100, (takeoverSeconds * 1000) / 8));
+
+/** Which workers are alive, by the id of their pool, and where they find the server. */
 export class Roster {
   constructor(
     private readonly db: Kysely<Tables>,
@@ -31,9 +35,10 @@ export class Roster {
       .execute();
   }
 
-  /** Of each worker. */
+  /** Of each worker. The server's own reports none, and is left out. */
   async slots(): Promise<number[]> {
-    return (await this.db.selectFrom('workers').select('slots').execute()).map(({ slots }) => slots);
+    const workers = await this.db.selectFrom('workers').select('slots').where('slots', '>', 0).execute();
+    return workers.map(({ slots }) => slots);
   }
 
   /** Sealed, since workers send secrets there. */

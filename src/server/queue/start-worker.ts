@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../scan/config/variables.ts';
@@ -6,14 +5,12 @@ import { serveHealth } from '../../sidecar/health.ts';
 import { healthAddressOf, serverAddressOf, trustIn } from '../../sidecar/settings.ts';
 import { openPostgres } from '../../store/postgres.ts';
 import type { ChannelDetail } from '../channels.ts';
-import { briefly, every } from '../every.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import type { Log } from '../log.ts';
 import { Metrics, scansRunning } from '../metrics.ts';
 import { Shelf } from '../saved/shelf.ts';
 import { Vault } from '../saved/vault.ts';
 import { keyIn } from '../settings.ts';
-import { beatFor } from './lease.ts';
 import { workerToken } from './link-frames.ts';
 import { Queue } from './queue.ts';
 import { Roster } from './roster.ts';
@@ -41,11 +38,10 @@ export async function runWorker(flags: WorkerFlags, environment: Environment, lo
   const given = flags.server && serverAddressOf(flags.server, plainHttp ?? false);
   const [key, tls, metrics] = [keyIn(flags, environment), await trustIn(flags.caFile), new Metrics()];
   let worker: Worker | undefined;
-  let reportedAt = -Infinity;
   if (flags.health) {
     const url = await serveHealth(healthAddressOf(flags.health), {
       get isReady() {
-        return !signal.aborted && performance.now() - reportedAt < STALE_MS;
+        return !signal.aborted && performance.now() - (worker?.lastHeartbeatAt ?? -Infinity) < STALE_MS;
       },
       metrics: () => metrics.render([scansRunning(worker?.running ?? 0)]),
     });
@@ -69,26 +65,12 @@ export async function runWorker(flags: WorkerFlags, environment: Environment, lo
     given || serverAddressOf((await roster.serverAddress()) ?? '', plainHttp ?? false);
   const uplink = new Uplink({ address, token: workerToken(vault), tls, log });
   const channels = new Shelf<ChannelDetail>(db, 'channels', 'channel');
-  const running = new Worker(
-    { db, queue, link: uplink, jobs: new Jobs(db, vault), channels, metrics, log },
-    slots,
-  );
-  worker = running;
-  void uplink.run(() => running.handBack());
+  const jobs = new Jobs(db, vault);
+  worker = new Worker({ db, queue, roster, link: uplink, jobs, channels, metrics, log }, slots);
+  void uplink.run(() => worker.handBack());
 
-  const id = randomUUID();
-  const reporting = every(
-    () => beatFor(uplink.takeoverSeconds),
-    signal,
-    log,
-    async () => {
-      if (!uplink.isOpen()) return;
-      await roster.report(id, slots);
-      reportedAt = performance.now();
-    },
-  );
   if (!signal.aborted) await once(signal, 'abort');
-  await Promise.all([running.close(), briefly(reporting.then(() => roster.leave(id)))]);
+  await worker.close();
   uplink.close();
   log('stopped');
 }

@@ -7,6 +7,7 @@ import { proxiesOf } from '../../connect/network/proxy.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { dial } from '../../sidecar/dial.ts';
 import type { Log } from '../log.ts';
+import type { ServerLink } from './job-attempt.ts';
 import {
   LINK_HEARTBEAT_MS,
   type ServerFrame,
@@ -15,7 +16,6 @@ import {
   type WorkerFrame,
   workerFrame,
 } from './link-frames.ts';
-import type { ServerLink } from './worker.ts';
 
 const RETRY_MS = 500;
 const REFUSED =
