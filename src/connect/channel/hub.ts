@@ -4,6 +4,7 @@ import { WebSocketServer } from 'ws';
 import { VERSION } from '../../text/package.ts';
 import type { Spec } from '../spec.ts';
 import type { Connector } from '../turn.ts';
+import { CallRouter } from './call-router.ts';
 import { channelConnector } from './connector.ts';
 import {
   BadFrame,
@@ -16,7 +17,6 @@ import {
 } from './frames.ts';
 import type { Member } from './member.ts';
 import type { Dial } from './messages.ts';
-import { Switchboard } from './switchboard.ts';
 import { type MessageSocket, Wire } from './wire.ts';
 
 export { LINK_PATH } from './frames.ts';
@@ -50,7 +50,7 @@ export interface ChannelState {
 }
 
 interface Channel {
-  readonly board: Switchboard;
+  readonly router: CallRouter;
   /** Those that have not said hello too. */
   readonly wires: Set<Wire<SidecarFrame>>;
   lastHeartbeat?: number;
@@ -66,7 +66,7 @@ export class Hub {
     maxPayload: MOST_FRAME_BYTES,
   });
   readonly #sweeper = setInterval(() => {
-    for (const { board } of this.#channels.values()) board.sweep();
+    for (const { router } of this.#channels.values()) router.sweep();
   }, SWEEP_MS).unref();
 
   constructor(private readonly options: HubOptions = {}) {}
@@ -81,8 +81,8 @@ export class Hub {
   }
 
   state(channelId: string): ChannelState {
-    const { board, lastHeartbeat, refusal } = this.#channels.get(channelId) ?? {};
-    const sidecars = (board?.linked ?? []).map(({ hello, calls, draining }) => {
+    const { router, lastHeartbeat, refusal } = this.#channels.get(channelId) ?? {};
+    const sidecars = (router?.linked ?? []).map(({ hello, calls, draining }) => {
       const { name, version, languages, capacity } = hello;
       return { name, version, languages, capacity, inFlight: calls.size, draining };
     });
@@ -91,10 +91,10 @@ export class Hub {
 
   /** Ends a channel's links, when its token is rotated or it is deleted. Their answers are no longer taken. */
   drop(channelId: string): void {
-    const { board, wires } = this.#channel(channelId);
-    for (const member of board.members.values()) member.draining = true;
+    const { router, wires } = this.#channel(channelId);
+    for (const member of router.members.values()) member.draining = true;
     for (const wire of wires) wire.close(CLOSED.revoked, "the channel's token was changed");
-    for (const member of board.members.values()) board.expel(member);
+    for (const member of router.members.values()) router.expel(member);
   }
 
   /**
@@ -107,15 +107,15 @@ export class Hub {
 
   /** The same in plain messages, for `channelConnector` in another process. */
   dialer(channelId: string): Dial {
-    return (spec, onReport) => this.#channel(channelId).board.dial(spec, onReport);
+    return (spec, onReport) => this.#channel(channelId).router.dial(spec, onReport);
   }
 
   /** Turns that are waiting halt their scans. Sidecars keep trying to reconnect. */
   close(): void {
     clearInterval(this.#sweeper);
     this.#sockets.close();
-    for (const { board, wires } of this.#channels.values()) {
-      board.close();
+    for (const { router, wires } of this.#channels.values()) {
+      router.close();
       for (const wire of wires) wire.close(CLOSED.stopping, 'the server is stopping');
     }
   }
@@ -123,22 +123,22 @@ export class Hub {
   #link(channelId: string, socket: MessageSocket, stream: Duplex): void {
     const { heartbeatMs = 5000, onChange } = this.options;
     const channel = this.#channel(channelId);
-    const { board, wires } = channel;
+    const { router, wires } = channel;
     let member: Member | undefined;
     const wire: Wire<SidecarFrame> = new Wire(socket, stream, sidecarFrame, {
       onFrame: (frame) => {
         if ((frame.type === 'hello') !== !member) throw new BadFrame('a hello comes first, and once');
         if (frame.type === 'hello') {
           wire.send(encode(hubFrame, { type: 'welcome', version: VERSION, heartbeatMs }));
-          member = board.join(frame, wire);
+          member = router.join(frame, wire);
           channel.refusal = undefined;
-        } else if (member) board.hear(member, frame);
+        } else if (member) router.hear(member, frame);
         channel.lastHeartbeat = wire.lastHeard;
         if (!('id' in frame)) onChange?.(channelId, this.state(channelId));
       },
       onClose: (code, reason) => {
         wires.delete(wire);
-        if (member) board.leave(member, code === CLOSED.leaving);
+        if (member) router.leave(member, code === CLOSED.leaving);
         if (code === CLOSED.mismatch || code === CLOSED.badFrame) channel.refusal = reason;
         onChange?.(channelId, this.state(channelId));
       },
@@ -151,7 +151,7 @@ export class Hub {
 
   #channel(id: string): Channel {
     const channel = this.#channels.get(id) ?? {
-      board: new Switchboard(this.options.graceMs ?? 15_000),
+      router: new CallRouter(this.options.graceMs ?? 15_000),
       wires: new Set(),
     };
     this.#channels.set(id, channel);

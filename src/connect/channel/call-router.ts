@@ -13,7 +13,7 @@ const NO_PYTHON =
 type Ending = Report extends infer Each ? (Each extends Report ? Omit<Each, 'id'> : never) : never;
 
 /** One channel: shares its calls among its sidecars, and gives none more than it has room for. */
-export class Switchboard {
+export class CallRouter {
   readonly members = new Map<string, Member>();
   readonly #lines = new Map<string, OpenLine>();
   #queue = new Set<Pending>();
