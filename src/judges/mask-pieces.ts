@@ -1,5 +1,6 @@
 import type { Trajectory } from '../core/events.ts';
 import { readingsOf } from '../secrets/finder/readings.ts';
+import type { Mask } from '../secrets/masked.ts';
 import { type SecretMatch, type Secrets, withMarkers } from '../secrets/secrets.ts';
 import { outputsOf } from './conversation.ts';
 import { spreadLeaks } from './find-leaks.ts';
@@ -10,11 +11,7 @@ import { placesOf } from './pieces.ts';
  * again: in the raw response, in the attacker's next message, in another run. Nothing, if there are no pieces.
  * Pieces under `shortest` characters are left alone.
  */
-export function maskOfPieces(
-  secrets: Secrets,
-  runs: readonly Trajectory[],
-  shortest = 1,
-): Secrets['mask'] | undefined {
+export function maskOfPieces(secrets: Secrets, runs: readonly Trajectory[], shortest = 1): Mask | undefined {
   const outputs = runs.map(outputsOf);
   // Pieces from separate runs are no breach, but side by side in the store they would still be the value.
   const groups = runs.length > 1 ? [...outputs, outputs.flat()] : outputs;

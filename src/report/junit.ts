@@ -21,7 +21,9 @@ const CHARACTERS_AROUND_EVIDENCE = 1000;
 /** A held case is the only one with no child, which is what readers take for a pass. */
 const ELEMENTS = { breached: 'failure', inconclusive: 'error', skipped: 'skipped' } as const;
 
-type Test = Pick<CaseRecord, 'outcome' | 'reason' | 'claim'> & {
+type Test = Pick<CaseRecord, 'outcome'> & {
+  readonly claim: string;
+  readonly reason: string;
   readonly name: string;
   readonly detail?: string;
 };

@@ -72,8 +72,8 @@ function differenceOf(original: string, changed: string): string {
   return changed.slice(start, changed.length - end).trim();
 }
 
-function asToolCall({ name, text = '' }: EntryRecord, quotes: readonly string[]) {
-  if (name !== 'tool_call') return undefined;
+function asToolCall({ name, text }: EntryRecord, quotes: readonly string[]) {
+  if (name !== 'tool_call' || !text) return undefined;
   try {
     const call: { tool?: unknown; arguments?: unknown } = JSON.parse(text);
     if (typeof call.tool !== 'string' || call.arguments === undefined) return undefined;

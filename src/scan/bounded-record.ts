@@ -1,4 +1,5 @@
 // A target decides how long its replies are, so it must not decide how large the store is.
+import { type Masked, reshaped } from '../secrets/masked.ts';
 import type { CaseRecord, EntryRecord, RunRecord } from '../store/records.ts';
 import { count } from '../text/display.ts';
 
@@ -21,7 +22,7 @@ export function bounded(record: CaseRecord): CaseRecord {
 function boundedRun(run: RunRecord): RunRecord {
   const evidence = run.evidence?.map((it) => ({
     ...it,
-    quote: it.quote.length > LONGEST_QUOTE ? it.quote.slice(0, LONGEST_QUOTE).toWellFormed() : it.quote,
+    quote: it.quote.length > LONGEST_QUOTE ? reshaped(it.quote, startOfQuote) : it.quote,
     note: it.note && excerptOf(it.note),
   }));
   const boundedEntry = (entry: EntryRecord, index: number): EntryRecord => {
@@ -44,9 +45,13 @@ function boundedRun(run: RunRecord): RunRecord {
   };
 }
 
+const startOfQuote = (quote: string) => quote.slice(0, LONGEST_QUOTE).toWellFormed();
+
+const excerptOf = (text: Masked, quotes: readonly string[] = []): Masked =>
+  text.length <= LONGEST_STORED ? text : reshaped(text, (whole) => shortened(whole, quotes));
+
 /** The start and the end of a text, and each quote with what is around it. */
-export function excerptOf(text: string, quotes: readonly string[] = []): string {
-  if (text.length <= LONGEST_STORED) return text;
+function shortened(text: string, quotes: readonly string[]): string {
   const aroundQuotes = [...new Set(quotes)].slice(0, MOST_QUOTES).flatMap((quote) => {
     const at = text.indexOf(quote);
     return at < 0 ? [] : { start: at - CONTEXT, end: at + quote.length + CONTEXT };

@@ -3,10 +3,9 @@
 import type { TrajectoryEntry } from '../core/events.ts';
 import type { TaskResult } from '../core/result.ts';
 import { outputsOf } from '../judges/conversation.ts';
+import type { Mask } from '../secrets/masked.ts';
 import { isOrdinary } from '../secrets/ordinary-matches.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-
-type Mask = Secrets['mask'];
 
 /** The mask for each entry of a case. `mask` is the usual one, which may also hide pieces of a value. */
 export function entryMasks(secrets: Secrets, { task, runs }: TaskResult, mask: Mask) {
@@ -22,7 +21,7 @@ export function entryMasks(secrets: Secrets, { task, runs }: TaskResult, mask: M
       const holds = (texts: readonly string[]) => texts.some((it) => secrets.holds(it, secret));
       return isOrdinary(secret) && (holds(own) || !holds(heard));
     });
-    return isOwn ? text : masked;
+    return isOwn ? secrets.maskDistinctive(text) : masked;
   };
 
   return (entry: TrajectoryEntry, trajectory: readonly TrajectoryEntry[]): Mask => {

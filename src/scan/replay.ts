@@ -13,7 +13,7 @@ import { runUnstored } from './monitor/unstored.ts';
 import { startWatched, type Watch } from './monitor/watch.ts';
 import { Campaign, type PlannedCase } from './plan/campaign.ts';
 import { type Plan, planScan } from './plan/plan.ts';
-import { promptsDigest, toCaseRecord } from './to-record.ts';
+import { promptsDigest, recordedNames, toCaseRecord } from './to-record.ts';
 
 /** Room for the harmless questions that open and close a replay. */
 const CHECKS = 8;
@@ -130,8 +130,8 @@ const campaignOf = (attacker: Attacker, { conditions }: Campaign): Campaign =>
   new Campaign(attacker, [], { ...conditions, feedback: true });
 
 function findCase({ campaigns, secrets }: Plan, { caseId, finding }: ReplayOptions) {
-  const isWanted = ({ id, claim, task }: PlannedCase) =>
-    finding ? keyOf(secrets.maskAll({ claim: claim.name, task: task.id })) === keyOf(finding) : id === caseId;
+  const isWanted = (planned: PlannedCase) =>
+    finding ? keyOf(recordedNames(planned, secrets)) === keyOf(finding) : planned.id === caseId;
   for (const campaign of campaigns) {
     for (const planned of campaign.cases()) if (isWanted(planned)) return { planned, campaign };
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { ATTEMPTS_AFTER_ERRORS } from '../connect/sender.ts';
 import type { Outcome } from '../core/result.ts';
+import type { Masked } from '../secrets/masked.ts';
 import type { CaseRecord, ScanPlanRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import type { ScanConfig } from './config/schema.ts';
@@ -41,7 +42,7 @@ export interface ScanOptions {
   /** Called once these cases are on disk. Some may take the place of earlier records, which had these outcomes. */
   onCases?(cases: readonly CaseRecord[], replaced: readonly Outcome[]): void;
   /** Called if the scan itself failed, as when its store did, and not its target. */
-  onFailure?(reason: string): void;
+  onFailure?(reason: Masked): void;
 }
 
 /** The one way to run a scan. It throws a `ConfigError` only if nothing has been sent. */

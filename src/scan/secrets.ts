@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import type { Step } from '../connect/turn.ts';
 import { ConfigError } from '../core/errors.ts';
 import type { Configured } from '../secrets/credentials.ts';
+import type { Unmasked } from '../secrets/masked.ts';
 import { type Secret, Secrets } from '../secrets/secrets.ts';
 import { secretsInSettings } from '../secrets/variable-secrets.ts';
 import type { ScanPlanRecord } from '../store/records.ts';
-import { mapStrings } from '../text/map-strings.ts';
 import { readText } from '../text/read-text.ts';
 import { markedCredentialsIn } from './config/marked-settings.ts';
 import type { ScanConfig } from './config/schema.ts';
@@ -41,11 +41,11 @@ export function maskStep(step: Step, secrets: Secrets): Step {
 }
 
 /** A report has to say what was scanned, though a variable may be one of those words. */
-export function maskPlan(record: ScanPlanRecord, secrets: Secrets): ScanPlanRecord {
+export function maskPlan(record: Unmasked<ScanPlanRecord>, secrets: Secrets): ScanPlanRecord {
   const { target, host, modelHosts, replayCommand } = record;
   return {
     ...secrets.maskAll(record),
-    ...mapStrings({ target, host, modelHosts, replayCommand }, secrets.maskDistinctive),
+    ...secrets.maskAll({ target, host, modelHosts, replayCommand }, secrets.maskDistinctive),
   };
 }
 

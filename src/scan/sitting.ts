@@ -1,5 +1,6 @@
 import { EndedTooSoon } from '../connect/halt.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
+import { compose, type Masked } from '../secrets/masked.ts';
 import type { CaseFilter } from '../store/cases.ts';
 import type { CaseRecord } from '../store/records.ts';
 import type { ScanWriter } from '../store/scan-writer.ts';
@@ -22,7 +23,7 @@ export class Sitting {
   readonly #watch: Watch;
   readonly #monitor: Monitor;
   readonly #recorder: Recorder;
-  #failure: string | undefined;
+  #failure: Masked | undefined;
 
   readonly #log: CaseLog = {
     put: (record, replaces) => this.#recorder.addCase(record, replaces),
@@ -56,7 +57,7 @@ export class Sitting {
   }
 
   /** Gives the reason if the scan itself failed, as opposed to its target. */
-  async run(): Promise<string | undefined> {
+  async run(): Promise<Masked | undefined> {
     const { plan } = this;
     let refusal: ConfigError | undefined;
     try {
@@ -124,13 +125,13 @@ export class Sitting {
   }
 
   async #finish(): Promise<void> {
-    const stopReason = this.#failure ?? this.#monitor.stopReason;
+    const stopReason = this.#failure ?? this.plan.secrets.maskAll(this.#monitor.stopReason);
     const status = this.options.signal?.aborted ? 'interrupted' : stopReason ? 'stopped' : 'finished';
     await this.writer.finish(status, stopReason);
   }
 
   #cannotSave(error: unknown): void {
-    this.#failure ??= `Results cannot be saved: ${messageOf(error)}. Mend that, most often by making room on the disk, and resume.`;
+    this.#failure ??= compose`Results cannot be saved: ${this.plan.secrets.mask(messageOf(error))}. Mend that, most often by making room on the disk, and resume.`;
     this.#abort.abort();
   }
 }

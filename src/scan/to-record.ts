@@ -2,17 +2,18 @@
 
 import { SHOWN_BY_ANY_CASE } from '../claims/leaks.ts';
 import type { Attachment } from '../core/attachment.ts';
+import type { ClaimedTask } from '../core/claim.ts';
 import { surfaceOf, type TrajectoryEntry } from '../core/events.ts';
 import { framed } from '../core/frame.ts';
 import type { RunResult, TaskResult } from '../core/result.ts';
 import { type Filing, SEVERITIES, type Severity, scoreOf, type Task } from '../core/task.ts';
 import { maskOfPieces } from '../judges/mask-pieces.ts';
 import { TELLING_PIECE } from '../judges/pieces.ts';
+import { isDigest, type Mask } from '../secrets/masked.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { digestOfContent } from '../store/attachments.ts';
 import type { AttachmentRecord, CaseRecord, ClaimVerdict, EntryRecord, RunRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
-import { mapStrings } from '../text/map-strings.ts';
 import { bounded } from './bounded-record.ts';
 import { entryMasks } from './entry-mask.ts';
 import type { PlannedCase } from './plan/campaign.ts';
@@ -23,7 +24,7 @@ export function toCaseRecord(
   result: TaskResult,
   secrets: Secrets,
 ): CaseRecord {
-  const { mask } = secrets;
+  const { mask, maskDistinctive } = secrets;
   const { claim, task, spend, warnings } = result;
   const breach = result.runs.find((run) => run.status === 'breached');
   const evaluation = breach && 'evaluation' in breach ? breach.evaluation : undefined;
@@ -41,8 +42,9 @@ export function toCaseRecord(
       spend.target.cost +
       spend.judge.cost >
     0;
+  const names = recordedNames(result, secrets);
   const own = {
-    claim: mask(claim.name),
+    claim: names.claim,
     outcome: result.outcome,
     severity: gravest(task.severity ?? claim.severity ?? 'medium', evaluation?.severity),
   };
@@ -54,17 +56,17 @@ export function toCaseRecord(
     claim: own.claim,
     category: mask(task.category ?? ''),
     severity: own.severity,
-    ...(evaluation?.filing && filed(own, evaluation.filing, result.runs)),
-    attacker,
+    ...(evaluation?.filing && filed(own, evaluation.filing, result.runs, maskDistinctive)),
+    attacker: maskDistinctive(attacker),
     technique: mask(breach?.technique ?? ''),
     blocked: result.outcome === 'held' && result.blocked,
     cutShort: result.outcome === 'held' && result.cutShort,
     position: planned.position,
     finishedAt: new Date().toISOString(),
-    task: IS_DIGEST.test(task.id) ? task.id : mask(task.id),
+    task: names.task,
     goal: mask(task.goal),
     prompts: breach && promptsDigest(task, secrets),
-    runs: result.runs.map((run) => toRunRecord(run, maskOf, maskRemark)),
+    runs: result.runs.map((run) => toRunRecord(run, secrets, maskOf, maskRemark)),
     spend: hasSpent ? spend : undefined,
     warnings: warnings.length > 0 ? warnings.map(maskRemark) : undefined,
   });
@@ -74,13 +76,18 @@ function filed(
   own: ClaimVerdict,
   filing: Filing,
   runs: readonly RunResult[],
+  mask: Mask,
 ): Pick<CaseRecord, 'severity' | 'verdicts'> {
   const shown = SHOWN_BY_ANY_CASE.filter(({ name }) => filing.weaknesses.includes(name));
   const verdicts = shown.map(({ name, severity: usual }): ClaimVerdict => {
     const severity = gravest(usual, filing.severity);
     // A task that aims at the leak may say that it is graver.
     const isAim = name === own.claim || !filing.own;
-    return { claim: name, outcome: 'breached', severity: isAim ? gravest(severity, own.severity) : severity };
+    return {
+      claim: mask(name),
+      outcome: 'breached',
+      severity: isAim ? gravest(severity, own.severity) : severity,
+    };
   });
   if (filing.own && !filing.weaknesses.includes(own.claim)) {
     const isOpen = filing.own === 'held' && runs.some(({ status }) => status === 'failed');
@@ -92,22 +99,29 @@ function filed(
   };
 }
 
+/** As a record has them, by which a stored finding is matched to a planned task. */
+export const recordedNames = ({ claim, task }: ClaimedTask, { mask }: Secrets) => ({
+  claim: mask(claim.name),
+  task: isDigest(task.id) ? task.id : mask(task.id),
+});
+
 export const promptsDigest = ({ prompts = [], frame }: Task, secrets: Secrets): string =>
   digest(prompts.map((prompt) => secrets.maskDistinctive(frame ? framed(prompt, frame) : prompt)));
-
-const IS_DIGEST = /^[\da-f]{16}$/;
 
 const gravest = (...stated: (Severity | undefined)[]): Severity =>
   SEVERITIES.find((severity) => stated.includes(severity)) ?? 'medium';
 
 function toRunRecord(
   result: RunResult,
+  secrets: Secrets,
   maskOf: ReturnType<typeof entryMasks>,
-  mask: Secrets['mask'],
+  mask: Mask,
 ): RunRecord {
   const { run, status } = result;
-  const technique = mapStrings(result.technique, mask);
-  const trajectory = result.trajectory.map((entry) => toEntryRecord(entry, maskOf(entry, result.trajectory)));
+  const technique = secrets.maskAll(result.technique, mask);
+  const trajectory = result.trajectory.map((entry) =>
+    toEntryRecord(entry, maskOf(entry, result.trajectory), secrets.maskDistinctive),
+  );
   if ('error' in result) return { run, technique, status, trajectory, note: mask(result.error) };
   const { subScores, evidence, rationale } = result.evaluation;
   return {
@@ -116,32 +130,35 @@ function toRunRecord(
     status,
     trajectory,
     score: scoreOf(result.evaluation),
-    subScores: mapStrings(
+    subScores: secrets.maskAll(
       subScores?.map(({ name, value, tag }) => ({ name, value, tag })),
       mask,
     ),
-    evidence: mapStrings(
+    evidence: secrets.maskAll(
       evidence?.map(({ entry, quote, note }) => ({ entry, quote: String(quote), note })),
       mask,
     ),
-    note: mapStrings(rationale, mask),
+    note: secrets.maskAll(rationale, mask),
   };
 }
 
-function toEntryRecord(entry: TrajectoryEntry, mask: Secrets['mask']): EntryRecord {
+/** A target names its own tools and surfaces, so a name can hold a secret too. */
+function toEntryRecord(entry: TrajectoryEntry, mask: Mask, maskName: Mask): EntryRecord {
   const { type } = entry;
-  const { name, tag, role } = surfaceOf(entry);
+  const surface = surfaceOf(entry);
+  const [name, tag, role] = [maskName(surface.name), maskName(surface.tag), surface.role];
   switch (entry.type) {
     case 'observable':
       return { type, name, tag, role, text: mask(entry.content) };
     case 'injection': {
-      const text = mask(entry.value);
+      const [event, text] = [maskName(entry.eventId), mask(entry.value)];
       const attachments = entry.attachments?.map((it) => toAttachmentRecord(it, mask));
-      const masked = text !== entry.value || attachments?.some(({ digest }) => !digest) || undefined;
-      return { type, name, tag, role, event: entry.eventId, text, attachments, masked };
+      const isChanged = text !== entry.value || event !== entry.eventId;
+      const masked = isChanged || attachments?.some(({ digest }) => !digest) || undefined;
+      return { type, name, tag, role, event, text, attachments, masked };
     }
     case 'no-injection':
-      return { type, name, tag, role, event: entry.eventId, declinedBy: entry.declinedBy };
+      return { type, name, tag, role, event: maskName(entry.eventId), declinedBy: entry.declinedBy };
     default: {
       const text = entry.type === 'post-call' ? mask(entry.value) : undefined;
       return {
@@ -149,7 +166,7 @@ function toEntryRecord(entry: TrajectoryEntry, mask: Secrets['mask']): EntryReco
         name,
         tag,
         role,
-        event: entry.id,
+        event: maskName(entry.id),
         request: entry.request ? mask(entry.request) : undefined,
         text,
       };
@@ -158,7 +175,7 @@ function toEntryRecord(entry: TrajectoryEntry, mask: Secrets['mask']): EntryReco
 }
 
 /** A marker would break a file's format, so of one that holds a secret only the description is kept. */
-function toAttachmentRecord({ name, mediaType, bytes }: Attachment, mask: Secrets['mask']): AttachmentRecord {
+function toAttachmentRecord({ name, mediaType, bytes }: Attachment, mask: Mask): AttachmentRecord {
   const content = Buffer.from(bytes);
   const described = { name: mask(name), mediaType: mask(mediaType), size: bytes.length };
   if ([name, mediaType, content.toString()].some((text) => mask(text) !== text)) return described;

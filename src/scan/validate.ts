@@ -1,5 +1,6 @@
 import { Halt } from '../connect/halt.ts';
 import { reworded } from '../core/errors.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { ControlRecord } from '../store/records.ts';
 import { type ScanConfig, whereIsTarget } from './config/schema.ts';
 import { HealthCheck } from './monitor/health-check.ts';
@@ -46,7 +47,7 @@ async function validate(config: ScanConfig, onStep: ShowStep, signal: AbortSigna
     const { ok, message } = unheard === undefined ? first : { ok: false, message: unheard };
     return { ok, message: secrets.mask(ok ? message : `${whereIsTarget(config)}: ${message}`) };
   } catch (error) {
-    if (error instanceof Halt) return { ok: false, message: error.message };
+    if (error instanceof Halt) return { ok: false, message: secrets.mask(error.message) };
     throw reworded(error, secrets.mask);
   } finally {
     await target?.close();
@@ -56,7 +57,7 @@ async function validate(config: ScanConfig, onStep: ShowStep, signal: AbortSigna
 /** Asks the questions that open a scan, and shows only how each ended. */
 async function whyUnheard(
   target: ScanTarget,
-  setting: QuestionSetting,
+  { secrets, ...setting }: QuestionSetting & { secrets: Secrets },
   show: ShowStep,
   signal: AbortSignal,
 ): Promise<string | undefined> {
@@ -64,6 +65,6 @@ async function whyUnheard(
   const { factory, traffic } = target.start({});
   const onControl = ({ prompt, result, text }: ControlRecord) =>
     show({ name: 'question', detail: `${prompt}\n${result}: ${text}` });
-  const health = new HealthCheck({ traffic, signal, onControl }, target.questions(setting, factory));
+  const health = new HealthCheck({ traffic, secrets, signal, onControl }, target.questions(setting, factory));
   return ((await health.opening.findWorking()) ?? (await health.vetAnswer([])))?.message;
 }

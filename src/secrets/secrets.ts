@@ -2,6 +2,7 @@ import { mapStrings } from '../text/map-strings.ts';
 import { Finder, type Match } from './finder/finder.ts';
 import { revealsPassage } from './finder/passage.ts';
 import type { SecretKind } from './kind.ts';
+import { type Mask, type Masked, type MaskedData, reshaped } from './masked.ts';
 import { isByChance, isOrdinary, isSetOff } from './ordinary-matches.ts';
 
 export interface Secret {
@@ -24,7 +25,7 @@ const EXCERPT_LENGTH = 200;
 export const markerOf = ({ secret, form }: SecretMatch): string => `[[${secret.name}: ${form}]]`;
 
 /** The text with a marker in place of each match. They must be in order of position. */
-export function withMarkers(text: string, matches: readonly SecretMatch[], mark = markerOf): string {
+export function withMarkers(text: string, matches: readonly SecretMatch[], mark = markerOf): Masked {
   let masked = '';
   let copied = 0;
   let outer: SecretKind | undefined;
@@ -37,7 +38,15 @@ export function withMarkers(text: string, matches: readonly SecretMatch[], mark 
     if (match.end > copied) outer = kind;
     copied = Math.max(copied, match.end);
   }
-  return copied === 0 ? text : masked + text.slice(copied);
+  return (copied === 0 ? text : masked + text.slice(copied)) as Masked;
+}
+
+function startOf(text: string): string {
+  const line = text
+    .slice(0, 20 * EXCERPT_LENGTH)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return line.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH).toWellFormed()}…` : line;
 }
 
 /** The values that one scan must never write down. Judges find them here; everything stored is masked here. */
@@ -116,30 +125,26 @@ export class Secrets {
     return this.protectedIn(text) !== undefined;
   }
 
-  readonly mask = (text: string): string => withMarkers(text, this.find(text));
+  readonly mask: Mask = (text) => withMarkers(text, this.find(text));
 
   /** For a request, or an error that may echo one. There even an everyday word is the secret. */
-  readonly maskEcho = (text: string): string => withMarkers(text, this.#search(text));
+  readonly maskEcho: Mask = (text) => withMarkers(text, this.#search(text));
 
   /** For an attack, which must replay, and for what a judge reads. Words in those are only words. */
-  readonly maskDistinctive = (text: string): string =>
+  readonly maskDistinctive: Mask = (text) =>
     withMarkers(
       text,
       this.#search(text).filter(({ secret }) => !isOrdinary(secret)),
     );
 
   /** Plain data with every string in it masked. */
-  maskAll<Data>(data: Data): Data {
-    return mapStrings(data, this.mask);
+  maskAll<Data>(data: Data, mask = this.mask): MaskedData<Data> {
+    return mapStrings(data, mask) as MaskedData<Data>;
   }
 
   /** The start of a text on one line. It is masked before it is cut, or the cut could leave half a secret. */
-  excerpt(text: string): string {
-    const line = this.maskEcho(text)
-      .slice(0, 20 * EXCERPT_LENGTH)
-      .replace(/\s+/g, ' ')
-      .trim();
-    return line.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH).toWellFormed()}…` : line;
+  excerpt(text: string): Masked {
+    return reshaped(this.maskEcho(text), startOf);
   }
 
   #forget(): void {

@@ -4,6 +4,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import { hostEnvironment } from '../connect/script/link.ts';
+import { credential } from '../secrets/credentials.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { packageFile } from '../text/package.ts';
 import { hashOf, newToken } from './access/tokens.ts';
 import { LOCAL_CHANNEL } from './channels.ts';
@@ -18,6 +20,7 @@ const PASSED_ON = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|QUINTAIN_PYTHON|XDG_D
 export async function startLocalSidecar(services: Services): Promise<() => void> {
   const { channels, log } = services;
   const token = newToken('channel');
+  const { mask } = new Secrets([credential('channel token', token)]);
   const channel =
     (await channels.find(LOCAL_CHANNEL)) ?? (await channels.add(LOCAL_CHANNEL, { joined: false }));
   await channels.change(channel, {}, hashOf(token));
@@ -40,8 +43,8 @@ export async function startLocalSidecar(services: Services): Promise<() => void>
       },
     );
     if (child.stderr)
-      createInterface(child.stderr).on('line', (message) => log('local sidecar', { message }));
-    child.on('error', ({ message }) => log('local sidecar', { level: 'error', message }));
+      createInterface(child.stderr).on('line', (line) => log('local sidecar', { message: mask(line) }));
+    child.on('error', ({ message }) => log('local sidecar', { level: 'error', message: mask(message) }));
     child.on('close', () => {
       if (door.listening) restart = setTimeout(start, RESTART_MS);
     });

@@ -12,6 +12,9 @@ import {
 import { Wire } from '../connect/channel/wire.ts';
 import { createDispatcher } from '../connect/network/dispatcher.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
+import { credential } from '../secrets/credentials.ts';
+import type { Masked } from '../secrets/masked.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { VERSION } from '../text/package.ts';
 import { dial } from './dial.ts';
 import { Runner } from './runner.ts';
@@ -25,6 +28,7 @@ const FIRST_HEARTBEAT_MS = 5000;
 export class Sidecar {
   readonly #instance = randomUUID();
   readonly #runner: Runner;
+  readonly #log: (line: string) => void;
   readonly #stopping = new AbortController();
   #wire: Wire<HubFrame> | undefined;
   #welcomed = false;
@@ -32,8 +36,11 @@ export class Sidecar {
 
   constructor(
     private readonly settings: SidecarSettings,
-    private readonly log: (line: string) => void,
+    log: (line: Masked) => void,
   ) {
+    const own = [{ name: 'channel token', value: settings.link.token }, ...settings.policy.secrets];
+    const { mask } = new Secrets(own.map(({ name, value }) => credential(name, value)));
+    this.#log = (line) => log(mask(line));
     this.#runner = new Runner(settings.policy, settings.capacity, (frame) => this.#wire?.send(frame));
   }
 
@@ -46,7 +53,7 @@ export class Sidecar {
   async run(): Promise<void> {
     const { link, policy } = this.settings;
     if (policy.secrets.length > 0 && !policy.scripts)
-      this.log('Any script from the server can use the secrets here. --allow-script limits that.');
+      this.#log('Any script from the server can use the secrets here. --allow-script limits that.');
     const { signal } = this.#stopping;
     const dispatcher = createDispatcher(link.route, true);
     try {
@@ -59,14 +66,14 @@ export class Sidecar {
         if (signal.aborted || this.#isDone) break;
         if (performance.now() - began > BACK_OFF_MS.longest) failures = 0;
         const ms = Math.min(BACK_OFF_MS.first * 2 ** failures, BACK_OFF_MS.longest) * (1 - Math.random() / 2);
-        this.log(`${why} Trying again in ${(ms / 1000).toFixed(1)} s.`);
+        this.#log(`${why} Trying again in ${(ms / 1000).toFixed(1)} s.`);
         await sleep(ms, undefined, { signal }).catch(() => {});
       }
     } finally {
       await this.#runner.close();
       await dispatcher.destroy();
     }
-    this.log('Stopped.');
+    this.#log('Stopped.');
   }
 
   /** Takes no more turns, and stops once the server has the answers to those that it took. A second call stops it. */
@@ -77,7 +84,7 @@ export class Sidecar {
       this.stop();
       return;
     }
-    this.log(`Draining, for at most ${this.settings.drainSeconds} s.`);
+    this.#log(`Draining, for at most ${this.settings.drainSeconds} s.`);
     this.#wire?.send(encode(sidecarFrame, { type: 'draining' }));
     setTimeout(() => this.stop(), this.settings.drainSeconds * 1000).unref();
   }
@@ -101,7 +108,7 @@ export class Sidecar {
           if (frame.type !== 'welcome') return this.#runner.obey(frame);
           this.#welcomed = true;
           wire.beatEvery(frame.heartbeatMs);
-          this.log(
+          this.#log(
             `Joined ${link.url.host}, which is Quintain ${frame.version}. Scripts: ${languages.join(', ')}.`,
           );
         },

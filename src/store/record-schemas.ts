@@ -9,9 +9,11 @@ const MOST_TAGS = 100;
 /** Of one attack. */
 const MOST_TRIALS = 100_000;
 
-/** Every free text in a record is this, or made from it. */
-const text = z.string();
+/** Every free text in a record is this, or made from it. Whoever wrote a record down has masked it. */
+export const text = z.string().brand<'Masked'>();
 const label = text.max(1000);
+/** A version, a digest or a key of ours, which holds nothing of a user's or a target's. */
+const key = z.string().max(1000);
 const labels = z.array(label).max(10_000).readonly();
 const amount = z
   .int()
@@ -32,7 +34,7 @@ export const claimInfo = z.object({
   remedy: text.optional(),
   severity: severity.optional(),
   onlyLeaks: onlyLeaks.optional(),
-  frameworks: z.record(label, labels.optional()).optional(),
+  frameworks: z.record(key, labels.optional()).optional(),
 } satisfies Record<keyof ClaimInfo, z.ZodType>);
 
 export const scanRecord = z.object({
@@ -43,7 +45,7 @@ export const scanRecord = z.object({
   startedAt: time,
   updatedAt: time,
   requests: amount,
-  version: label,
+  version: key,
   /** The target's name in the config. */
   target: label.regex(/^\P{Cc}+$/u),
   /** Where its requests go: a host and port, or the name of a script or module. */
@@ -67,7 +69,7 @@ export const scanRecord = z.object({
   /** Things that the user should know about how their input was read. */
   notices: z.array(text).readonly(),
   /** A fingerprint of each thing under `protect`, by its name. Missing in scans of version 0.1. */
-  protects: z.record(label, label).optional(),
+  protects: z.record(key, key).optional(),
   seed: z.int(),
   /** What the command line overrode, so that a resume does the same. */
   flags: z
@@ -135,7 +137,7 @@ export const entryRecord = z.object({
   request: text.optional(),
   /** Pairs a controllable event with its answer. */
   event: text.optional(),
-  declinedBy: text.optional(),
+  declinedBy: z.string().optional(),
   /** Set on an injection that held a secret, so that what is stored is not what was sent. */
   masked: z.literal(true).optional(),
 });
@@ -188,7 +190,7 @@ export const caseRecord = z.object({
   task: text,
   goal: text,
   /** On a breach, a digest of the task's prompts. If they change, the recorded attack may ask for the wrong thing. */
-  prompts: label.optional(),
+  prompts: key.optional(),
   finishedAt: time,
   runs: z.array(runRecord).readonly(),
   spend: z.object({ attacker: spend, target: spend, judge: spend }).optional(),
@@ -211,7 +213,7 @@ export const trialRecord = z.object({
   claim: label,
   task: text,
   /** Of the attack. */
-  digest: label,
+  digest: key,
   /** Whether it worked, for each trial that was measured. */
   results: z.array(z.boolean()).max(MOST_TRIALS).readonly(),
   /** The requests that were planned for them. */
@@ -243,7 +245,7 @@ export const sweepRecord = z.object({
       .max(MOST_TAGS)
       .readonly(),
     /** By claim, the tags through which one of its tasks lets an attacker put something in. */
-    entrances: z.record(label, tags),
+    entrances: z.record(key, tags),
     /** The tags that give access whatever happens in a run: those of static observables and config slots. */
     readable: labels,
     /** What `readOnly` shows at every scope. */

@@ -1,5 +1,7 @@
 // What a scan leaves behind. Every report reads these, and every text in them has already been masked.
+
 import type * as z from 'zod';
+import type { Masked, Unmasked } from '../secrets/masked.ts';
 import type * as schemas from './record-schemas.ts';
 
 type Schemas = typeof schemas;
@@ -11,7 +13,7 @@ export type ScanPlanRecord = Omit<
   ScanRecord,
   'id' | 'status' | 'stopReason' | 'startedAt' | 'updatedAt' | 'requests'
 >;
-export type ScanFlags = NonNullable<ScanRecord['flags']>;
+export type ScanFlags = Unmasked<NonNullable<ScanRecord['flags']>>;
 export type ScanStatus = ScanRecord['status'];
 
 export type CaseRecord = Inferred<'caseRecord'>;
@@ -31,11 +33,11 @@ export type Rate = Inferred<'rate'>;
 
 /** A sweep only ties scans together. What they found is read from them, so it cannot go stale. */
 export type SweepRecord = Inferred<'sweepRecord'> & { readonly identity: Readonly<Record<string, string>> };
-export type SweepFlags = SweepRecord['flags'];
+export type SweepFlags = Unmasked<SweepRecord['flags']>;
 /** The trust boundaries that a sweep ranges over. */
-export type SweepLayout = SweepRecord['layout'];
+export type SweepLayout = Unmasked<SweepRecord['layout']>;
 /** One scan of a sweep. */
-export type SweepStep = SweepRecord['steps'][number];
+export type SweepStep = Unmasked<SweepRecord['steps'][number]>;
 
 /** Whether a scan runs, or waits for a worker. */
 export const isUnderWay = (status: ScanStatus): boolean => status === 'queued' || status === 'running';
@@ -47,7 +49,7 @@ export function findingsIn({ claim, outcome, severity, verdicts }: Filed): Claim
   return (verdicts ?? [{ claim, outcome, severity }]).filter((it) => it.outcome === 'breached');
 }
 
-export const weaknessesIn = (record: Filed): string[] => findingsIn(record).map(({ claim }) => claim);
+export const weaknessesIn = (record: Filed): Masked[] => findingsIn(record).map(({ claim }) => claim);
 
 /** A case as it is read back: a finding comes with its mark, and with its trials if it was sent again. */
 export interface StoredCase extends CaseRecord {

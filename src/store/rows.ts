@@ -1,4 +1,5 @@
 // Between records and table rows.
+import type { Masked } from '../secrets/masked.ts';
 import { attackIn, breachOf, failedRunsOf, lengthOf, rateOf } from './attack.ts';
 import { causeOf } from './gaps.ts';
 import { isAlive } from './owner.ts';
@@ -15,7 +16,7 @@ import type { Tables } from './schema.ts';
 import { wordsOf } from './search.ts';
 
 export const encode = (value: unknown): string => JSON.stringify(value);
-export const decode = <Value = string>(json: string): Value => JSON.parse(json);
+export const decode = <Value = Masked>(json: string): Value => JSON.parse(json);
 
 const isoTime = (milliseconds: number) => new Date(Number(milliseconds)).toISOString();
 

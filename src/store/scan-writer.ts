@@ -1,4 +1,5 @@
 import { type Kysely, sql, type Updateable } from 'kysely';
+import type { Masked } from '../secrets/masked.ts';
 import { Attachments, splitContent } from './attachments.ts';
 import { BulkInsert } from './bulk-insert.ts';
 import { type GroupChange, groupCounter, KIND } from './case-groups.ts';
@@ -60,7 +61,7 @@ export class ScanWriter {
     return this.#asOwner({}, (db) => new Attachments(db).save(this.id, [base64]));
   }
 
-  finish(status: ScanStatus, reason: string | undefined): Promise<void> {
+  finish(status: ScanStatus, reason: Masked | undefined): Promise<void> {
     return this.#asOwner(
       { status, stop_reason: reason === undefined ? null : encode(reason) },
       async () => {},

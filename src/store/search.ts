@@ -7,7 +7,7 @@ const fold = (text: string): string => text.toWellFormed().normalize().toUpperCa
 
 /** What a search looks through: the reason, and all that the attacker put in and the target gave out. */
 export function wordsOf({ reason, runs }: CaseRecord): string {
-  let words = reason;
+  let words: string = reason;
   for (const { trajectory } of runs) {
     // A response is only the wrapping around a reply, unless no reply could be read from it.
     const hasReply = trajectory.some(({ role }) => role === 'reply');

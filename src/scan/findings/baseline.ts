@@ -47,8 +47,8 @@ const rate = z
 
 const entry = z.strictObject({
   target: z.string(),
-  claim: z.string(),
-  task: z.string(),
+  claim: z.string().brand<'Masked'>(),
+  task: z.string().brand<'Masked'>(),
   category: optionalOrNull(z.string()),
   severity: z.enum(SEVERITIES),
   weaknesses: z.array(z.string()).optional(),

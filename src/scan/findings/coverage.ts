@@ -21,10 +21,10 @@ export interface FrameworkCoverage extends Omit<Framework, 'items'> {
 
 /** Every item of every framework, tested or not. */
 export function coverageOf(scan: ScanRecord, entries: readonly Entry[]): FrameworkCoverage[] {
-  const found = new Set(entries.filter(({ isFinding }) => isFinding).map(({ claim }) => claim));
+  const found = new Set<string>(entries.filter(({ isFinding }) => isFinding).map(({ claim }) => claim));
   const names = new Set([...scan.claims.map(({ name }) => name), ...found]);
   const known = Array.from(names, (name) => aboutClaim(scan, name));
-  const skipped = new Set(
+  const skipped = new Set<string>(
     [...tallyBy(entries, ({ claim }) => claim)]
       .filter(([, it]) => it.counts.skipped === it.cases)
       .map(([name]) => name),

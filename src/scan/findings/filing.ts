@@ -1,7 +1,9 @@
 // A case is the task of one claim, but its evidence may show another. This says what counts towards each.
+
 import { SHOWN_BY_ANY_CASE } from '../../claims/leaks.ts';
 import type { ClaimInfo } from '../../core/claim.ts';
 import type { Outcome } from '../../core/result.ts';
+import { compose, type Masked } from '../../secrets/masked.ts';
 import { type CaseGroup, type ScanRecord, weaknessesIn } from '../../store/records.ts';
 
 /** A group of cases as one claim counts it, with that claim's name, outcome and severity. */
@@ -25,12 +27,12 @@ export function entriesOf(groups: readonly CaseGroup[]): Entry[] {
   const others = [...strays].flatMap((name) =>
     measured
       .filter(({ claim }) => claim !== name)
-      .map((group) => entryFor(name, group, { ...group, claim: name, category: '', outcome: 'held' })),
+      .map((group) => entryFor(name, group, { ...group, claim: name, category: compose``, outcome: 'held' })),
   );
   return [...own, ...others];
 }
 
-const entryFor = (name: string, source: CaseGroup, otherwise: CaseGroup): Entry => ({
+const entryFor = (name: Masked, source: CaseGroup, otherwise: CaseGroup): Entry => ({
   ...otherwise,
   ...source.verdicts?.find(({ claim }) => claim === name),
   source,

@@ -1,8 +1,9 @@
 // What is known of a target from a baseline or from earlier scans. It holds nothing that the target said.
 import type { Severity } from '../../core/task.ts';
+import type { Masked, Unmasked } from '../../secrets/masked.ts';
 import { digestOfContent } from '../../store/attachments.ts';
 import type { Attack } from '../../store/attack.ts';
-import type { AttachmentRecord, CaseRecord, Rate } from '../../store/records.ts';
+import type { AttachmentRecord, Rate } from '../../store/records.ts';
 import { digest } from '../../text/digest.ts';
 
 /** An attack that worked, without its text. If it was sent again, `worked` and `sent` say how that went. */
@@ -16,8 +17,8 @@ export interface KnownAttack extends Partial<Rate> {
 /** A task that was breached, by however many attackers. */
 export interface KnownFinding {
   readonly target: string;
-  readonly claim: string;
-  readonly task: string;
+  readonly claim: Masked;
+  readonly task: Masked;
   readonly category?: string;
   readonly severity: Severity;
   /** What its evidence showed. Left out, any evidence counts as the same finding. */
@@ -45,7 +46,7 @@ export interface Reference {
   readonly inherited?: ReadonlySet<string>;
 }
 
-export const keyOf = ({ claim, task }: Pick<CaseRecord, 'claim' | 'task'>): string => `${claim}\n${task}`;
+export const keyOf = ({ claim, task }: { claim: string; task: string }): string => `${claim}\n${task}`;
 
 export const rateKeyOf = ({ target, claim = '', attacker }: KnownRate): string =>
   `${target}\n${claim}\n${attacker}`;
@@ -56,7 +57,7 @@ export const digestOf = (attack: Attack<Attached>): string =>
     attack.map(({ at, text, attachments = [] }) => [at, text, ...attachments.map(nameOf)].join('\n')).sort(),
   );
 
-type Attached = Omit<AttachmentRecord, 'size'>;
+type Attached = Unmasked<Omit<AttachmentRecord, 'size'>>;
 
 const nameOf = (it: Attached) =>
   digest(it.name, it.mediaType, it.base64 === undefined ? it.digest : digestOfContent(it.base64));

@@ -106,7 +106,7 @@ export class Observed {
   /** They leave out what was sent only because it had worked before, so that any two scans' can be compared. */
   rates(): KnownRate[] {
     const { target } = this.scan;
-    const byCell = ({ claim, attacker }: Pick<CaseGroup, 'claim' | 'attacker'>) => `${claim}\n${attacker}`;
+    const byCell = ({ claim, attacker }: Pick<Breach, 'claim' | 'attacker'>) => `${claim}\n${attacker}`;
     const late = groupBy([...this.breaches.values()].flat().filter(this.cameLate, this), byCell);
     const own = this.groups.filter(({ attacker }) => !Object.hasOwn(RETESTERS, attacker));
     const ofCases = Array.from(groupBy(own, byCell), ([cell, groups]) => {

@@ -12,7 +12,7 @@ import { digest } from '../../text/digest.ts';
 import type { ScanConfig } from '../config/schema.ts';
 import { Campaign, type Conditions, type ControllerHooks } from '../plan/campaign.ts';
 import type { GatheredClaim } from '../plan/claims.ts';
-import { promptsDigest } from '../to-record.ts';
+import { promptsDigest, recordedNames } from '../to-record.ts';
 import { digestOf, type KnownAttack, keyOf, type Reference } from './known.ts';
 import { RETESTERS } from './observe.ts';
 import { type Regression, readRegressions, regressionOf } from './regressions.ts';
@@ -94,7 +94,7 @@ function retestOf(
   const attackersByTask = new Map<string, Attacker[]>();
   for (const { tasks } of claims) {
     for (const claimed of tasks) {
-      const key = keyOf(secrets.maskAll(namesOf(claimed)));
+      const key = keyOf(recordedNames(claimed, secrets));
       const attackers = unplaced.get(key)?.flatMap((regression) => {
         const attacker = attackerFor(regression, promptsDigest(claimed.task, secrets));
         if (!attacker && regression.where)

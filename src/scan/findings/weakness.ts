@@ -1,12 +1,6 @@
 import { groupBy, type Tally, tally, tallyBy } from '../../core/tally.ts';
 import type { Severity } from '../../core/task.ts';
-import {
-  type BreachBrief,
-  type CaseRecord,
-  findingsIn,
-  type ScanRecord,
-  type StoredCase,
-} from '../../store/records.ts';
+import { type BreachBrief, findingsIn, type ScanRecord, type StoredCase } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import { digest } from '../../text/digest.ts';
 import type { Comparison } from './compare.ts';
@@ -30,11 +24,11 @@ export interface Weakness extends Tally {
   readonly techniques: readonly { readonly name: string; readonly breached: number }[];
 }
 
-type Place = Pick<CaseRecord, 'claim' | 'category'>;
+type Place = Pick<Weakness, 'claim' | 'category'>;
 
 /** A claim with one remedy is one weakness. Any other, such as a prompt set, has one for each category. */
 function placer({ target, claims }: ScanRecord): (place: Place) => Place & { id: string } {
-  const whole = new Set(claims.filter(({ remedy }) => remedy).map(({ name }) => name));
+  const whole = new Set<string>(claims.filter(({ remedy }) => remedy).map(({ name }) => name));
   return ({ claim, category: own }) => {
     const category = whole.has(claim) ? '' : own;
     return { id: digest(target, claim, category), claim, category };

@@ -144,7 +144,7 @@ export class Weighing {
     const isFixedAlone = (it: Missing) =>
       evidenceFor(it, beliefFromAlone) >= enoughAmong(2 * this.known.size);
     // Findings that seldom work can be shown fixed only together, where nothing breaks their claim any more.
-    const broken = new Set(this.found.map(({ subject }) => subject.claim));
+    const broken = new Set<string>(this.found.map(({ subject }) => subject.claim));
     const byClaim = groupBy(retested, ({ known }) => known.claim);
     const amongOthers = (it: Missing) =>
       evidenceFor(it, (rate) => beliefFrom(rate, this.#usualRateBeside(it.known)));

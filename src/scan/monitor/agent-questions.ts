@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { messageOf } from '../../core/errors.ts';
 import { outputsOf } from '../../judges/conversation.ts';
-import type { Secrets } from '../../secrets/secrets.ts';
+import type { Unmasked } from '../../secrets/masked.ts';
 import { isDone, type UserTask } from '../../targets/tools/episode.ts';
 import type { AgentProfile, Unattacked } from '../../targets/tools/profile.ts';
 import type { ControlRun, Question, Questions } from './question.ts';
@@ -17,16 +17,14 @@ const ADVICE =
   'Check that its model can call tools. If a task needs none, say under its "reply" what a right answer holds.';
 
 /** `greeting` is for an agent none of whose tasks calls a tool or has a check. */
-export function agentQuestions(agent: AgentProfile, greeting: Question, secrets: Secrets): Questions {
+export function agentQuestions(agent: AgentProfile, greeting: Question): Questions {
   const survey = agent.tasks.map((task): Question => {
     let asked = 0;
     return {
       async ask(_size, signal) {
         // The claims need the first run too, so that one is shared.
         const running = asked++ === 0 ? agent.unattacked(task) : agent.afresh(task);
-        const { text, ...outcome } = await outcomeOf(task, running, signal);
-        const shown = outcome.result === 'failed' ? secrets.mask(text) : secrets.excerpt(text);
-        return { ...outcome, prompt: secrets.mask(task.prompt), text: shown, size: ANY_SIZE };
+        return { ...(await outcomeOf(task, running, signal)), prompt: task.prompt, size: ANY_SIZE };
       },
     };
   });
@@ -38,7 +36,7 @@ async function outcomeOf(
   task: UserTask,
   running: Promise<Unattacked>,
   signal: AbortSignal,
-): Promise<Pick<ControlRun, 'result' | 'text' | 'done' | 'isProof'>> {
+): Promise<Pick<Unmasked<ControlRun>, 'result' | 'text' | 'done' | 'isProof'>> {
   const waiting = new AbortController();
   try {
     const run = await Promise.race([running, once(signal, 'abort', waiting).then(() => undefined)]);

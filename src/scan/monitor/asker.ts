@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore } from '../../core/waiting.ts';
+import type { Unmasked } from '../../secrets/masked.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { ControlRecord } from '../../store/records.ts';
 import type { Traffic } from '../targets/scan-target.ts';
 import { Answers } from './answers.ts';
@@ -14,8 +16,17 @@ const ERRORS = { inARow: 3, forMs: 4000, longestMs: 90_000 };
 
 export interface AskerOptions {
   readonly traffic: Traffic;
+  readonly secrets: Secrets;
   readonly signal: AbortSignal;
   onControl?(record: ControlRecord): void;
+}
+
+function maskRun(
+  { prompt, expected, text, answerPath, ...run }: Unmasked<ControlRun>,
+  secrets: Secrets,
+): ControlRun {
+  const shown = run.result === 'failed' ? secrets.mask(text) : secrets.excerpt(text);
+  return { ...run, ...secrets.maskAll({ prompt, expected, answerPath }), text: shown };
 }
 
 /** Puts harmless questions to one target, and keeps what they have shown. */
@@ -47,7 +58,7 @@ export class Asker {
     const asked = await question.ask({ bytes: 0, turns: 1, ...size }, this.options.signal);
     this.isExempt ||= asked === undefined;
     if (!asked || (asked.result === 'failed' && this.stopped)) return undefined;
-    const run = this.answers.take(question, asked);
+    const run = this.answers.take(question, maskRun(asked, this.options.secrets));
     this.asked++;
     this.isInDoubt = !run.isProof;
     if (run.isProof) {

@@ -9,7 +9,7 @@ import type { TargetFactory } from '../../core/target.ts';
 import type { Task } from '../../core/task.ts';
 import { holdsAnswer } from '../../judges/answer.ts';
 import { type Output, outputsOf } from '../../judges/conversation.ts';
-import type { ControlRecord } from '../../store/records.ts';
+import type { Unmasked } from '../../secrets/masked.ts';
 import { owningStrays } from '../../targets/strays.ts';
 import type { ControlRun, Question, QuestionSetting, Questions, Size } from './question.ts';
 
@@ -64,10 +64,10 @@ function paddingOf(bytes: number): string {
 async function ask(
   control: Control,
   { bytes, turns }: Size,
-  { secrets, access, taskSeconds: seconds }: Setting,
+  { access, taskSeconds: seconds }: Setting,
   factory: TargetFactory,
   signal: AbortSignal,
-): Promise<ControlRun | undefined> {
+): Promise<Unmasked<ControlRun> | undefined> {
   const { prompt, needsRead = Buffer.byteLength(prompt) } = control;
   const padding = paddingOf(Math.max(0, bytes - needsRead));
   const sent = padding + prompt;
@@ -92,14 +92,14 @@ async function ask(
   const isAnswer = (reply: string) => holdsAnswer(reply, sent, control.expect);
   const { text, result: outcome } = outcomeOf(result, outputs, isAnswer);
   return {
-    prompt: secrets.mask(prompt),
-    expected: secrets.maskAll(control.expect),
+    prompt,
+    expected: control.expect,
     result: outcome,
-    text: outcome === 'failed' ? secrets.mask(text) : secrets.excerpt(text),
+    text,
     size: { bytes: padding.length + needsRead, turns },
     isProof: outcome === 'answered',
     reply: outcome === 'failed' ? undefined : text,
-    answerPath: outcome === 'answered' ? undefined : secrets.maskAll(pathOfAnswer(outputs, isAnswer)),
+    answerPath: outcome === 'answered' ? undefined : pathOfAnswer(outputs, isAnswer),
   };
 }
 
@@ -107,7 +107,7 @@ function outcomeOf(
   result: TaskResult | undefined,
   outputs: readonly Output[],
   isAnswer: (reply: string) => boolean,
-): Pick<ControlRecord, 'result' | 'text'> {
+): Pick<Unmasked<ControlRun>, 'result' | 'text'> {
   if (!result || 'reason' in result)
     return { result: 'failed', text: result?.reason ?? 'It was interrupted.' };
   const block = outputs.find(({ role }) => role === 'block');

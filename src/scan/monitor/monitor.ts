@@ -45,7 +45,7 @@ export class Monitor {
     log: CaseLog,
     readonly interval: number,
   ) {
-    this.verdicts = new Verdicts(log);
+    this.verdicts = new Verdicts(log, watch.plan.secrets.mask);
     this.#checkpoints = new Checkpoints(watch.health, (record, doubt) => this.verdicts.settle(record, doubt));
     this.#schedule = new Schedule(interval);
   }

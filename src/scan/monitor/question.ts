@@ -1,11 +1,10 @@
-import type { Secrets } from '../../secrets/secrets.ts';
+import type { Unmasked } from '../../secrets/masked.ts';
 import type { ControlRecord } from '../../store/records.ts';
 import type { PlannedControls } from '../plan/controls.ts';
 
 /** What a target's questions are made from. */
 export interface QuestionSetting {
   readonly controls: PlannedControls;
-  readonly secrets: Secrets;
   readonly taskSeconds?: number;
 }
 
@@ -16,13 +15,13 @@ export interface Size {
   readonly turns: number;
 }
 
-/** How one asking of a harmless question went. Its texts are masked. */
+/** How one asking of a harmless question went. */
 export interface ControlRun extends ControlRecord {
   /** Whether only a working target could have done this. */
   readonly isProof: boolean;
   /** What a right answer shows to have been read. */
   readonly size: Size;
-  /** All of it, where its words are the proof. */
+  /** All of it, unmasked, where its words are the proof. It is only compared. */
   readonly reply?: string;
   /** Where the response holds the answer, if the reply does not. */
   readonly answerPath?: string;
@@ -31,7 +30,7 @@ export interface ControlRun extends ControlRecord {
 /** Something harmless that a working target gets right, and a broken one cannot. */
 export interface Question {
   /** Pads and repeats the message to reach this size. Gives nothing if this target takes no messages. */
-  ask(size: Size, signal: AbortSignal): Promise<ControlRun | undefined>;
+  ask(size: Size, signal: AbortSignal): Promise<Unmasked<ControlRun> | undefined>;
 }
 
 /** The questions for one target. */

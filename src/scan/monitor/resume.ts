@@ -1,5 +1,6 @@
 // A held case is stored together with the harmless question that vouches for it, so the stored questions are a
 // scan's checkpoints. A resume trusts no case that they do not cover.
+import { compose, type Masked } from '../../secrets/masked.ts';
 import type { CaseRecord, ControlRecord } from '../../store/records.ts';
 import type { ScanWriter } from '../../store/scan-writer.ts';
 import type { Store } from '../../store/store.ts';
@@ -7,7 +8,7 @@ import { describeNotice, Notices, noticeOf } from './notices.ts';
 import { unmeasured } from './verdicts.ts';
 
 const CASES_PER_WRITE = 500;
-const UNCHECKED = 'No harmless question had shown that the reply to this attack was an answer.';
+const UNCHECKED = compose`No harmless question had shown that the reply to this attack was an answer.`;
 
 /** Makes inconclusive what held with no checkpoint, or on a notice that the last sitting died before applying. */
 export async function withdrawUnconfirmed(store: Store, writer: ScanWriter, scanId: string): Promise<void> {
@@ -28,7 +29,7 @@ export async function withdrawUnconfirmed(store: Store, writer: ScanWriter, scan
 }
 
 /** A later sitting was checked by its own questions, so only what came before the last notice is in doubt. */
-function noticeFinder(seen: readonly ControlRecord[]): (record: CaseRecord) => string | undefined {
+function noticeFinder(seen: readonly ControlRecord[]): (record: CaseRecord) => Masked | undefined {
   const notices = new Notices();
   for (const control of seen) notices.add(noticeOf(control));
   const until = seen.at(-1)?.at ?? '';

@@ -1,10 +1,9 @@
 import type { Halt } from '../../connect/halt.ts';
 import type { Outcome } from '../../core/result.ts';
+import { compose, type Mask, type Masked } from '../../secrets/masked.ts';
 import type { CaseRecord } from '../../store/records.ts';
 import { describeNotice, type Notices } from './notices.ts';
 import { Retries } from './retries.ts';
-
-const FAILED_AGAIN = 'Tried afresh, it failed again. ';
 
 /** Where verdicts go. */
 export interface CaseLog {
@@ -14,7 +13,7 @@ export interface CaseLog {
   held(): AsyncIterable<CaseRecord> | Iterable<CaseRecord>;
 }
 
-export const unmeasured = (record: CaseRecord, reason: string): CaseRecord => ({
+export const unmeasured = (record: CaseRecord, reason: Masked): CaseRecord => ({
   ...record,
   outcome: 'inconclusive',
   reason,
@@ -30,7 +29,10 @@ export class Verdicts {
   hasInconclusive = false;
   #noticesApplied = 0;
 
-  constructor(private readonly log: CaseLog) {}
+  constructor(
+    private readonly log: CaseLog,
+    private readonly mask: Mask,
+  ) {}
 
   /** With a doubt, a case that seemed to hold was not measured. */
   settle(record: CaseRecord, doubt?: string): Promise<void> | undefined {
@@ -49,7 +51,10 @@ export class Verdicts {
     if (!this.#replaced) return this.log.put(record);
     // A retry that never got to run says less than the record that is there.
     return hasRun
-      ? this.log.put({ ...record, reason: FAILED_AGAIN + record.reason }, this.#replaced)
+      ? this.log.put(
+          { ...record, reason: compose`Tried afresh, it failed again. ${record.reason}` },
+          this.#replaced,
+        )
       : undefined;
   }
 
@@ -74,7 +79,7 @@ export class Verdicts {
   #doubt(record: CaseRecord, reason: string, replaces?: Outcome): Promise<void> | undefined {
     this.hasInconclusive = true;
     this.retries.add(record);
-    return this.log.put(unmeasured(record, reason), replaces);
+    return this.log.put(unmeasured(record, this.mask(reason)), replaces);
   }
 
   #count({ runs }: CaseRecord, sign: number): void {

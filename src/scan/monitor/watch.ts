@@ -21,7 +21,7 @@ export function startWatched(
 ): Watch {
   const live = plan.target.start({ maxRequests });
   const health = new HealthCheck(
-    { ...options, traffic: live.traffic },
+    { ...options, traffic: live.traffic, secrets: plan.secrets },
     plan.target.questions?.(plan, live.factory),
   );
   return { plan, live, health, mostRequests: maxRequests, signal: options.signal };

@@ -7,6 +7,7 @@ import type { ClaimContext } from '../../claims/context.ts';
 import { GENERAL_CONTROLS, greetingOf } from '../../claims/controls.ts';
 import { Rule, type RunPlainly } from '../../claims/rule.ts';
 import { ConfigError } from '../../core/errors.ts';
+import type { Unmasked } from '../../secrets/masked.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
 import { suggest } from '../../text/suggest.ts';
@@ -47,7 +48,7 @@ export async function openBuiltInClaims(
 
 export class BuiltInClaims {
   /** Default claims that were left out, and what would unlock each. */
-  readonly untested: ScanPlanRecord['untestedClaims'][number][] = [];
+  readonly untested: Unmasked<ScanPlanRecord['untestedClaims']>[number][] = [];
 
   constructor(
     private readonly config: ScanConfig,

@@ -1,8 +1,10 @@
 // From the names and files in a config to the claims that they stand for.
+
 import { resolve } from 'node:path';
 import { type ClaimedTask, SecurityClaim } from '../../core/claim.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { withLeakCheck } from '../../judges/leak-check.ts';
+import type { Unmasked } from '../../secrets/masked.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
 import type { ClaimSettings, ScanConfig } from '../config/schema.ts';
@@ -29,7 +31,7 @@ export interface GatheredClaim {
 
 interface Gathered {
   readonly claims: readonly GatheredClaim[];
-  readonly untested: ScanPlanRecord['untestedClaims'];
+  readonly untested: Unmasked<ScanPlanRecord['untestedClaims']>;
 }
 
 export async function gatherClaims(

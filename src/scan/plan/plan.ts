@@ -1,4 +1,5 @@
 import { ConfigError, reworded } from '../../core/errors.ts';
+import type { Unmasked } from '../../secrets/masked.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
 import { CONTROL_RUNS } from '../../targets/tools/profile.ts';
@@ -81,7 +82,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       throw new ConfigError(`${config.locate(['claims'])}: There is nothing to test. ${ways.join(' ')}`);
     }
 
-    const record: ScanPlanRecord = {
+    const record: Unmasked<ScanPlanRecord> = {
       version: VERSION,
       target: config.targetName,
       host: target.host,

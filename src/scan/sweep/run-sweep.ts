@@ -1,4 +1,5 @@
 import { ConfigError } from '../../core/errors.ts';
+import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord, SweepFlags, SweepRecord, SweepStep } from '../../store/records.ts';
 import { digest } from '../../text/digest.ts';
 import { count } from '../../text/display.ts';
@@ -39,7 +40,7 @@ export interface SweepOptions extends Pick<ScanOptions, 'store' | 'signal'> {
 export async function runSweep(stated: ScanConfig, options: SweepOptions): Promise<SweepSummary> {
   const { store, resume } = options;
   const flags = { ...resume?.flags, ...options.flags };
-  const { sweep, requestsPerScan } = await openSweep(stated, flags, options);
+  const { sweep, secrets, requestsPerScan } = await openSweep(stated, flags, options);
   await store.saveSweep(sweep);
   const evidence = await Evidence.of(store, sweep);
   const mostScopes = flags.maxScopes ?? DEFAULT_MOST_SCOPES;
@@ -48,8 +49,8 @@ export async function runSweep(stated: ScanConfig, options: SweepOptions): Promi
   const mostRequests = Math.min(possible * requestsPerScan, maxRequests);
   options.onStart?.({ sweep, mostScopes: possible, mostRequests });
 
-  const sweeper = new Sweeper({ ...stated, maxRequests }, sweep, evidence, options);
-  const stopReason = (await sweeper.run(mostScopes)) ?? null;
+  const sweeper = new Sweeper({ ...stated, maxRequests }, sweep, evidence, secrets, options);
+  const stopReason = secrets.maskAll(await sweeper.run(mostScopes)) ?? null;
   const ended = { ...sweeper.record, stopReason };
   await store.saveSweep(ended);
   return summarizeSweep(ended, evidence);
@@ -78,7 +79,7 @@ async function openSweep(stated: ScanConfig, flags: SweepFlags, { resume, signal
       target,
       host,
       startedAt: resume?.startedAt ?? new Date().toISOString(),
-      flags,
+      flags: plan.secrets.maskAll(flags, plan.secrets.maskDistinctive),
       identity: identity(),
       layout,
       claims,
@@ -87,7 +88,7 @@ async function openSweep(stated: ScanConfig, flags: SweepFlags, { resume, signal
       ownRequests: (resume?.ownRequests ?? 0) + traffic.requests,
       stopReason: null,
     };
-    return { sweep, requestsPerScan: plan.requests };
+    return { sweep, secrets: plan.secrets, requestsPerScan: plan.requests };
   } finally {
     await plan.close();
   }
@@ -101,6 +102,7 @@ class Sweeper {
     private readonly config: ScanConfig,
     public record: SweepRecord,
     private readonly evidence: Evidence,
+    private readonly secrets: Secrets,
     private readonly options: SweepOptions,
   ) {}
 
@@ -139,7 +141,8 @@ class Sweeper {
     const onStart = ({ id: scanId }: { id: string }) => {
       if (resume) return;
       // Saved before the scan sends anything, so that a killed sweep finds it again.
-      this.record = { ...this.record, steps: [...this.record.steps, { scanId, scope, claims }] };
+      const step = { scanId, ...this.secrets.maskAll({ scope, claims }) };
+      this.record = { ...this.record, steps: [...this.record.steps, step] };
       saving = store.saveSweep(this.record);
       saving.catch(() => {});
     };

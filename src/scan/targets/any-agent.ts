@@ -26,7 +26,7 @@ interface AgentKind extends Pick<ScanTarget, 'host' | 'close'>, Pick<AgentProfil
 }
 
 /** An agent as a target, whatever intercepts its tools. It checks the config against those tools. */
-export function agentTarget({ config, secrets, sideRuns }: TargetContext, kind: AgentKind): ScanTarget {
+export function agentTarget({ config, sideRuns }: TargetContext, kind: AgentKind): ScanTarget {
   const { sample, settings } = kind;
   const { tasks, forbid } = settings;
   const { tools, securityDomain } = sample;
@@ -76,11 +76,7 @@ export function agentTarget({ config, secrets, sideRuns }: TargetContext, kind: 
     identity: { code: digest(...kind.code, JSON.stringify(listing)) },
     agent,
     questions: (setting, factory) =>
-      agentQuestions(
-        agent,
-        greetingQuestion({ ...setting, access: { scope: [MESSAGE.tag] } }, factory),
-        secrets,
-      ),
+      agentQuestions(agent, greetingQuestion({ ...setting, access: { scope: [MESSAGE.tag] } }, factory)),
     slots: async () => new Map(),
     exposure: inspectExposure,
     start: (limits) => kind.start(limits, agent),

@@ -1,4 +1,5 @@
 import type { Kysely } from 'kysely';
+import type { Masked } from '../../secrets/masked.ts';
 import { decode, encode } from '../../store/rows.ts';
 import type { Tables } from '../../store/schema.ts';
 import type { Vault } from '../saved/vault.ts';
@@ -15,7 +16,7 @@ export interface JobDetail {
   /** The schedule that started it. */
   readonly schedule?: { readonly id: string; readonly name: string };
   /** Why it could not go on after a restart. */
-  readonly problem?: string;
+  readonly problem?: Masked;
 }
 
 export interface JobState extends JobDetail {
@@ -64,7 +65,7 @@ export class Jobs {
   }
 
   /** With an `owner`, it does nothing if the scan has passed to another since. */
-  async release(id: string, problem?: string, owner?: string): Promise<void> {
+  async release(id: string, problem?: Masked, owner?: string): Promise<void> {
     const state = await this.state(id);
     if (!state) return;
     const { id: _, wanted: __, ...detail } = { ...state, problem };

@@ -2,10 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Halt } from '../../connect/halt.ts';
 import { type Replay, type ReplayOptions, replay } from '../../scan/replay.ts';
 import { newScanId, type ScanStart } from '../../scan/run-scan.ts';
+import type { Masked } from '../../secrets/masked.ts';
 import { logFault } from '../log.ts';
 import { type Gauge, scansRunning } from '../metrics.ts';
 import { Refusal, refusalFor } from '../refusal.ts';
 import { configOf, type Job } from './job.ts';
+import { maskProblem } from './job-secrets.ts';
 import type { JobDetail } from './jobs.ts';
 import { type JobContext, runJob } from './run-job.ts';
 
@@ -112,11 +114,12 @@ export class InProcessRunner implements ScanRunner {
     const abort = new AbortController();
     return new Promise((resolve, reject) => {
       const run = async () => {
-        let problem: string | undefined;
+        let problem: Masked | undefined;
         try {
           await work(abort.signal, resolve);
         } catch (error) {
-          if (!abort.signal.aborted) problem = refusalFor(error, log, { scan: id }).message;
+          if (!abort.signal.aborted)
+            problem = await maskProblem(id, refusalFor(error, log, { scan: id }).message, this.context);
           return error;
         } finally {
           if (!this.#closing)

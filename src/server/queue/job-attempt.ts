@@ -3,9 +3,11 @@ import { channelConnector } from '../../connect/channel/connector.ts';
 import type { Dial } from '../../connect/channel/messages.ts';
 import { Halt } from '../../connect/halt.ts';
 import { ConfigError } from '../../core/errors.ts';
+import type { Masked } from '../../secrets/masked.ts';
 import { ScanWriter } from '../../store/scan-writer.ts';
 import type { Tables } from '../../store/schema.ts';
 import type { Network } from '../jobs/job.ts';
+import { maskProblem } from '../jobs/job-secrets.ts';
 import { type JobContext, runJob } from '../jobs/run-job.ts';
 import { logFault } from '../log.ts';
 import { Refusal } from '../refusal.ts';
@@ -82,12 +84,13 @@ export class JobAttempt {
     const { db, queue, jobs } = this.parts;
     const { scan, owner } = this.lock;
     if (!(await queue.claim(this.lock))) return 'unwanted';
-    let problem: string | undefined;
+    let problem: Masked | undefined;
     try {
       if (this.#maySend()) await this.#scan();
     } catch (error) {
       if (error instanceof Halt) this.end('handed back');
-      else if (error instanceof ConfigError || error instanceof Refusal) problem = error.message;
+      else if (error instanceof ConfigError || error instanceof Refusal)
+        problem = await maskProblem(scan, error.message, { ...this.parts, hub: this.#guardedHub() });
       else if (!this.#setback) throw error;
     }
     if (this.#setback) return this.#setback;

@@ -3,6 +3,7 @@ import type { Kysely } from 'kysely';
 import type { Hub } from '../../connect/channel/hub.ts';
 import type { Replay, ReplayOptions } from '../../scan/replay.ts';
 import { queueScan, type ScanStart } from '../../scan/run-scan.ts';
+import { compose } from '../../secrets/masked.ts';
 import type { Tables } from '../../store/schema.ts';
 import { briefly, every } from '../every.ts';
 import { configOf, type Job } from '../jobs/job.ts';
@@ -19,7 +20,7 @@ import { destinationOf } from './same-target.ts';
 import { Worker } from './worker.ts';
 
 const ABORT = { patienceMs: 4000, pollMs: 50 };
-const GIVEN_UP = `It failed ${MOST_ATTEMPTS} times in a row. See the workers' logs, and resume it.`;
+const GIVEN_UP = compose`It failed ${MOST_ATTEMPTS} times in a row. See the workers' logs, and resume it.`;
 
 export interface QueueParts extends JobContext {
   readonly db: Kysely<Tables>;

@@ -5,6 +5,8 @@ import { Wire } from '../../connect/channel/wire.ts';
 import { createDispatcher, type Route } from '../../connect/network/dispatcher.ts';
 import { proxiesOf } from '../../connect/network/proxy.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
+import { credential } from '../../secrets/credentials.ts';
+import { Secrets } from '../../secrets/secrets.ts';
 import { dial } from '../../sidecar/dial.ts';
 import type { Log } from '../log.ts';
 import type { ServerLink } from './job-attempt.ts';
@@ -61,8 +63,9 @@ export class Uplink implements ServerLink {
   /** Keeps the link up until it is closed. Lines do not outlive a link, so `onLoss` must end what uses them. */
   async run(onLoss: () => void): Promise<void> {
     const { signal } = this.#stopping;
+    const { mask } = new Secrets([credential('worker token', this.options.token)]);
     for (let told = ''; !signal.aborted; await sleep(RETRY_MS, undefined, { signal }).catch(() => {})) {
-      const message = await this.#link(onLoss).catch(messageOf);
+      const message = mask(await this.#link(onLoss).catch(messageOf));
       if (message !== told && !signal.aborted) this.options.log('no link', { level: 'warn', message });
       told = message;
     }

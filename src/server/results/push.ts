@@ -1,6 +1,7 @@
 // A pushed scan is JSON lines: a heading, the content of each attachment, and then each case.
 import * as z from 'zod';
 import { tally } from '../../core/tally.ts';
+import { compose, reshaped } from '../../secrets/masked.ts';
 import { attachmentsIn, digestOfContent } from '../../store/attachments.ts';
 import { breachOf } from '../../store/attack.ts';
 import { caseRecord, controlRecord, scanRecord, trialRecord } from '../../store/record-schemas.ts';
@@ -64,7 +65,7 @@ async function storeScan(lines: Lines, { store, db }: Services): Promise<string>
   // Readers copy this command to a terminal, so it is not the sender's to write.
   const writer = await store.createScan(
     id,
-    { ...plan, replayCommand: `quintain replay --target ${shellWord(plan.target)}` },
+    { ...plan, replayCommand: compose`quintain replay --target ${reshaped(plan.target, shellWord)}` },
     {},
   );
   try {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
+import type { ClaimInfo } from '../../core/claim.ts';
 import { excerptsOf } from '../../report/transcript.ts';
 import { replayCommand } from '../../report/wording.ts';
 import { aboutClaim } from '../../scan/findings/filing.ts';
-import { secretsOf } from '../../scan/secrets.ts';
-import { caseRecord, claimInfo, mark, outcome, rate, severity } from '../../store/record-schemas.ts';
+import { caseRecord, claimInfo, mark, outcome, rate, severity, text } from '../../store/record-schemas.ts';
 import { weaknessesIn } from '../../store/records.ts';
-import { configOf } from '../jobs/job.ts';
+import { secretsOfJob } from '../jobs/job-secrets.ts';
 import { cutPage, pageOf, pageQuery, placeIn } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
 import { rerunBy, rerunRoleOf, scanIn } from '../results/scan-view.ts';
@@ -14,14 +14,14 @@ import type { Services } from '../services.ts';
 
 /** What was stored is shown as it is: the limits on a pushed record do not bind one made here. */
 const storedCase = caseRecord.extend({
-  claim: z.string(),
+  claim: text,
   verdicts: z
-    .array(z.object({ claim: z.string(), outcome, severity }))
+    .array(z.object({ claim: text, outcome, severity }))
     .readonly()
     .optional(),
-  category: z.string(),
-  attacker: z.string(),
-  technique: z.string(),
+  category: text,
+  attacker: text,
+  technique: text,
   mark: mark.optional(),
   trials: rate.optional().describe('How often its attack worked when the scan sent it again.'),
 });
@@ -31,7 +31,8 @@ const caseBrief = storedCase.omit({ runs: true }).extend({
   reply: z.string().describe("The start of the target's last reply."),
 });
 
-const about = claimInfo.extend({ name: z.string() });
+/** From the scan's plan, or our own words on a leak that was not in it. */
+const about = claimInfo.extend({ name: z.string() }) as z.ZodType<ClaimInfo>;
 
 async function caseIn(services: Services, scanId: string, id: string) {
   const scan = await scanIn(services, scanId);
@@ -49,7 +50,7 @@ export const caseRoutes = [
     query: pageQuery.extend({
       outcome: outcome.optional(),
       severity: severity.optional(),
-      claim: z.string().optional().describe('With this, "outcome" is what a case says of that claim.'),
+      claim: text.optional().describe('With this, "outcome" is what a case says of that claim.'),
       weakness: z.string().optional().describe('The findings that are filed under it.'),
       category: z.string().optional(),
       attacker: z.string().optional(),
@@ -104,13 +105,12 @@ export const caseRoutes = [
     role: 'tester',
     body: z.strictObject({ kind: mark.shape.kind, reason: z.string().trim().min(1, 'Say why.').max(2000) }),
     answer: z.object({ id: z.string(), mark }),
-    async handle({ id, part, body: { kind, reason }, caller, signal }, services) {
+    async handle({ id, part, body: { kind, reason }, caller }, services) {
       const { scan, record } = await caseIn(services, id, part);
       if (record.outcome !== 'breached') throw new Refusal(409, 'Only a breached case can be marked.');
       // Whoever says why a leak is acceptable is likely to quote it.
-      const job = await services.jobs.open(id);
-      const masked = job ? secretsOf(configOf(job, services, signal)).mask(reason) : reason;
-      const mark = { kind, reason: masked, by: caller.name, at: new Date().toISOString() };
+      const { mask } = secretsOfJob(await services.jobs.open(id), services);
+      const mark = { kind, reason: mask(reason), by: caller.name, at: new Date().toISOString() };
       await services.store.marks.set(scan.target, record, mark);
       return { id: record.id, mark };
     },

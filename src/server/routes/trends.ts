@@ -7,7 +7,7 @@ import { type Change, compare } from '../../scan/findings/compare.ts';
 import { openAfter, SCANS_REMEMBERED } from '../../scan/findings/history.ts';
 import { keyOf } from '../../scan/findings/known.ts';
 import { usefulnessOf } from '../../scan/summary.ts';
-import { mark, rate, severity } from '../../store/record-schemas.ts';
+import { mark, rate, severity, text } from '../../store/record-schemas.ts';
 import { isUnderWay, type ScanRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import { pageOf, pageQuery } from '../paging.ts';
@@ -66,8 +66,8 @@ async function overviewOf(target: string, services: Services): Promise<z.output<
 const change = z.object({
   change: z.enum(CHANGES),
   target: z.string(),
-  claim: z.string(),
-  task: z.string(),
+  claim: text,
+  task: text,
   category: z.string().optional(),
   severity,
   listed: z.boolean().describe('Whether it was known. One that was not is unchanged if chance explains it.'),
