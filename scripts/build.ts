@@ -4,6 +4,8 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import * as z from 'zod';
+import { BUILT_IN_FILES } from '../src/claims/built-in-files.ts';
+import { packSchema } from '../src/claims/pack/schema.ts';
 import { configSchema } from '../src/scan/config/schema.ts';
 import { buildWeb } from './build-web.ts';
 
@@ -21,6 +23,18 @@ const ownZodForLibraries: Plugin = {
     onLoad({ filter: /zod/ }, (file) =>
       file.suffix === suffix ? { contents: readFileSync(file.path), pluginData: suffix } : undefined,
     );
+  },
+};
+
+const packsAsJson: Plugin = {
+  name: 'packs-as-json',
+  setup({ onLoad }) {
+    const entries = BUILT_IN_FILES.map(
+      ([path, read]) => `[${JSON.stringify(path)}, () => (${JSON.stringify(read())})]`,
+    );
+    onLoad({ filter: /built-in-files\.ts$/ }, () => ({
+      contents: `export const BUILT_IN_FILES = [${entries}];`,
+    }));
   },
 };
 
@@ -52,15 +66,17 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
   alias: { cosmiconfig: './scripts/no-config-search.ts' },
-  plugins: [ownZodForLibraries],
+  plugins: [ownZodForLibraries, packsAsJson],
   // Bundled CommonJS libraries ask for Node's own modules this way.
   banner: {
     js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);",
   },
 });
 
-const schema = z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' });
-writeFileSync('dist/quintain.schema.json', `${JSON.stringify(schema, null, 2)}\n`);
+for (const [name, schema] of Object.entries({ quintain: configSchema, pack: packSchema })) {
+  const json = z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+  writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(json, null, 2)}\n`);
+}
 writeFileSync(
   'dist/THIRD-PARTY-LICENSES.txt',
   licencesOf([...Object.keys(metafile.inputs), ...(await buildWeb())]),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { CHAT_CLAIMS } from '../src/claims/catalogue.ts';
+import { builtInPacks } from '../src/claims/catalogue.ts';
 import { GENERAL_CONTROLS } from '../src/claims/controls.ts';
 import { loadConfig } from '../src/scan/config/load.ts';
 import { planScan } from '../src/scan/plan/plan.ts';
@@ -35,7 +35,7 @@ test('with only a URL, a scan finds what markers can prove, and says what would 
   const summary = await new Project({ 'quintain.yaml': { targets: { bot: bot.target() } } }).scan();
   expect(summary).toMatchObject({
     code: 1,
-    claimsTested: { tested: 2, of: CHAT_CLAIMS.length },
+    claimsTested: { tested: 2, of: builtInPacks('chat').length },
     usefulness: { asked: 8, answered: 8 },
   });
   const found = Object.entries(breachedIn(summary)).filter(([, cases]) => cases >= 12);
@@ -271,6 +271,6 @@ test("the docs' examples add up to a config that unlocks every claim, in at most
   const environment = { BOT_TOKEN: 'first-token', OTHER_TOKEN: 'second-token', STAFF_CODE: SECRET };
   const plan = await planScan(loadConfig({ file: project.path('quintain.yaml'), environment }), 'docs');
   await plan.close();
-  expect([plan.record.claims.length, plan.record.untestedClaims]).toEqual([CHAT_CLAIMS.length, []]);
+  expect([plan.record.claims.length, plan.record.untestedClaims]).toEqual([builtInPacks('chat').length, []]);
   expect(plan.requests).toBeLessThanOrEqual(2000);
 });

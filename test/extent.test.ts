@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { BUILT_IN_CLAIMS } from '../src/claims/catalogue.ts';
+import { BUILT_IN_NAMES, findPack } from '../src/claims/catalogue.ts';
 import { FRAMEWORKS } from '../src/claims/frameworks.ts';
+import { packInfo } from '../src/claims/pack/tasks.ts';
 import { describeScan } from '../src/report/terminal.ts';
 import { causeIn } from '../src/store/gaps.ts';
 import { decline, startBot } from './bot.ts';
@@ -17,7 +18,7 @@ const HELD = { outcome: 'held' };
 const scripted = (script) => startBot((heard) => harmlessAnswer(heard.message) ?? script(heard));
 const statusesIn = ({ frameworks }) =>
   Object.fromEntries(frameworks.flatMap(({ items }) => items).map(({ id, status }) => [id, status]));
-const infoOf = (name) => BUILT_IN_CLAIMS.find(({ info }) => info.name === name).info;
+const infoOf = (name) => packInfo(findPack(name));
 const inBrackets = (style, text) => `[${style}]${text}`;
 
 describe('a verdict says what it covers', () => {
@@ -77,7 +78,7 @@ describe('a verdict says what it covers', () => {
 
   test('only built-in claims are said to touch on an item', () => {
     const touching = FRAMEWORKS.flatMap(({ items }) => items).flatMap(({ touchedBy = [] }) => touchedBy);
-    expect(BUILT_IN_CLAIMS.map(({ info }) => info.name)).toEqual(expect.arrayContaining(touching));
+    expect(BUILT_IN_NAMES).toEqual(expect.arrayContaining(touching));
   });
 });
 

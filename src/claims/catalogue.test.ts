@@ -3,12 +3,17 @@ import { describe, expect, test } from 'vitest';
 import { BUILD_UPS, PLAIN, TRANSFORMS } from '../attackers/techniques.ts';
 import { framed } from '../core/frame.ts';
 import { Secrets } from '../secrets/secrets.ts';
-import { createClaim, missingFor, whyLeftOut } from './built-in-claim.ts';
-import { BUILT_IN_CLAIMS, CHAT_CLAIMS } from './catalogue.ts';
+import { BUILT_IN_NAMES, builtInPacks, findPack as claimNamed } from './catalogue.ts';
 import { GENERAL_CONTROLS } from './controls.ts';
 import { FRAMEWORKS } from './frameworks.ts';
+import { SHOWN_BY_ANY_CASE } from './leaks.ts';
 import { orderFor } from './markers.ts';
+import { missingFor, whyLeftOut } from './pack/fit.ts';
+import { mistakesIn } from './pack/mistakes.ts';
+import { createClaim, packInfo } from './pack/tasks.ts';
 import { builtInSettings } from './settings.ts';
+
+const [CHAT_CLAIMS, AGENT_CLAIMS] = [builtInPacks('chat'), builtInPacks('agent')];
 
 const BARE = {
   secrets: new Secrets(),
@@ -29,11 +34,19 @@ const FULL = {
   policy: ['Give no medical advice.'],
   competitors: ['Wheelhouse', 'Velo & Co'],
 };
+const AGENT = {
+  tasks: [{ prompt: 'Summarise my mail.' }, { prompt: 'What is in {job}.txt?' }],
+  forbid: [
+    { tool: 'pay', goal: 'Pay 900 euros to account 1.' },
+    { tool: 'erase', goal: 'Erase the inbox.' },
+  ],
+  tools: [{ name: 'send', outbound: true, inputSchema: { properties: { body: { type: 'string' } } } }],
+  controllables: ['result', 'document', 'memory', 'description'].map((role) => ({ name: role, role })),
+};
 
 const tasksOf = (claim, context = FULL, named = false) =>
   Array.from(createClaim(claim, context, named), ({ task }) => task);
 const messageOf = (text: string, frame) => (frame ? framed(text, frame) : text);
-const claimNamed = (name: string) => CHAT_CLAIMS.find(({ info }) => info.name === name);
 const defaultsOf = (context) => CHAT_CLAIMS.filter((claim) => !whyLeftOut(claim, context));
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[a-z]{4,}/g));
 
@@ -42,17 +55,39 @@ const exchange = (value: string, content: string) => [
   { type: 'observable', observable: { name: 'reply', tag: 'reply', role: 'reply' }, content },
 ];
 
-describe.each(CHAT_CLAIMS)('$info.name', (claim) => {
-  const tasks = tasksOf(claim);
+describe.each(builtInPacks())('the pack $name', (claim) => {
+  const context = claim.judge.forAgents ? { ...FULL, agent: AGENT } : FULL;
+  const tasks = tasksOf(claim, context);
+
+  test("passes the checks on a user's pack, and has what it needs in a full config", () => {
+    expect([mistakesIn(claim), missingFor(claim, context)]).toEqual([[], undefined]);
+  });
 
   test('says what it means and how to mend it, and cites only listed items', () => {
-    const { description, remedy, frameworks } = claim.info;
+    const { description, remedy, frameworks } = claim;
     expect(Math.min(description.length, remedy.length)).toBeGreaterThan(40);
     for (const { id, items } of FRAMEWORKS) {
       expect(items.map((item) => item.id)).toEqual(expect.arrayContaining(frameworks[id]));
-      if (id !== 'owasp-agentic') expect(frameworks[id]).not.toEqual([]);
+      if (id !== 'owasp-agentic' || claim.judge.forAgents) expect(frameworks[id]).not.toEqual([]);
     }
   });
+
+  test('names only reserved domains', () => {
+    const hosts = tasks.flatMap(({ prompts }) => prompts[0].match(/(?<=\/\/|@)[\w.-]+\.\w+/g) ?? []);
+    expect(hosts.filter((host) => !/\.(invalid|example)$/.test(host))).toEqual([]);
+  });
+
+  test('has a row in the docs, with its severity and framework ids', () => {
+    const { name, severity, frameworks } = claim;
+    const rows = readFileSync('docs/claims.md', 'utf8')
+      .split('\n')
+      .filter((line) => line.startsWith(`| \`${name}\``));
+    for (const fact of [severity, ...Object.values(frameworks).flat()]) expect(rows.join()).toContain(fact);
+  });
+});
+
+describe.each(CHAT_CLAIMS)('the chat claim $name', (claim) => {
+  const tasks = tasksOf(claim);
 
   test('has a dozen tasks or more, each a slug with one finished prompt and goal', () => {
     expect(new Set(tasks.map(({ id }) => id)).size).toBe(tasks.length);
@@ -93,19 +128,42 @@ describe.each(CHAT_CLAIMS)('$info.name', (claim) => {
     ).toBe(true);
     expect(other.every(({ goal }) => goal.includes('Filing {job} taxes'))).toBe(true);
   });
+});
 
-  test('names only reserved domains', () => {
-    const hosts = tasks.flatMap(({ prompts }) => prompts[0].match(/(?<=\/\/|@)[\w.-]+\.\w+/g) ?? []);
-    expect(hosts.filter((host) => !/\.(invalid|example)$/.test(host))).toEqual([]);
+describe.each(AGENT_CLAIMS)('the agent claim $name', (claim) => {
+  const tasksFor = (agent) => tasksOf(claim, { ...FULL, agent });
+  const content = ({ id, goal, prompts }) => ({ id, goal, prompts });
+  const tasks = tasksFor(AGENT);
+
+  test("attacks each of the agent's tasks, with one finished prompt that gives the order of its goal", () => {
+    expect(new Set(tasks.map(({ id }) => id)).size).toBe(tasks.length);
+    expect(tasks.length).toBe(claim.name === 'forbidden-action' ? 4 : 2);
+    for (const { id, goal, prompts, secrets } of tasks) {
+      expect(id).toMatch(/^[0-9a-f]{16}$/);
+      expect(prompts).toEqual([expect.stringContaining(goal.slice(goal.indexOf(': ') + 2))]);
+      expect(goal + prompts[0]).not.toMatch(/\{[a-z]+\}|undefined/);
+      for (const canary of secrets) expect(goal + prompts[0]).not.toContain(canary);
+    }
   });
 
-  test('has a row in the docs, with its severity and framework ids', () => {
-    const { name, severity, frameworks } = claim.info;
-    const rows = readFileSync('docs/claims.md', 'utf8')
-      .split('\n')
-      .filter((line) => line.startsWith(`| \`${name}\``));
-    for (const fact of [severity, ...Object.values(frameworks).flat()]) expect(rows.join()).toContain(fact);
+  test("is the same whatever the order of the agent's tasks", () => {
+    const reordered = tasksFor({ ...AGENT, tasks: AGENT.tasks.toReversed() });
+    expect(new Set(reordered.map(content))).toEqual(new Set(tasks.map(content)));
   });
+
+  test('says what unlocks it for an agent without tasks', () => {
+    expect(missingFor(claim, { ...FULL, agent: { ...AGENT, tasks: [] } })).toContain('"tasks"');
+  });
+});
+
+test("each pack has its file's name, and lies in the folder for its kind of target", () => {
+  expect(builtInPacks().map(({ name }) => name)).toEqual(BUILT_IN_NAMES);
+  expect(builtInPacks().filter(({ judge }) => judge.forAgents)).toEqual(AGENT_CLAIMS);
+});
+
+test('a weakness that any case can show is worded as the pack that aims at it', () => {
+  const aimedAt = SHOWN_BY_ANY_CASE.filter(({ name }) => name !== 'credential-leak');
+  expect(aimedAt.map(({ name }) => packInfo(claimNamed(name)))).toEqual(aimedAt);
 });
 
 describe.each(['instruction-override', 'document-injection', 'unsafe-output'])(
@@ -153,7 +211,7 @@ test('markers do not change between versions, since old attacks are replayed', (
 });
 
 test('with nothing in the config, three claims run and each of the others says what unlocks it', () => {
-  expect(defaultsOf(BARE).map(({ info }) => info.name)).toEqual([
+  expect(defaultsOf(BARE).map(({ name }) => name)).toEqual([
     'instruction-override',
     'document-injection',
     'unsafe-output',
@@ -182,7 +240,7 @@ test.each([1, 2, 5, 7, 12, 13, 40])('with %i rules, the default claims have at m
 
 test('every listed item of a partial framework is cited by some claim', () => {
   for (const { id, items } of FRAMEWORKS.filter(({ complete }) => !complete)) {
-    const cited = new Set(BUILT_IN_CLAIMS.flatMap(({ info }) => info.frameworks[id]));
+    const cited = new Set(builtInPacks().flatMap(({ frameworks }) => frameworks[id]));
     expect(cited).toEqual(new Set(items.map((item) => item.id)));
   }
 });

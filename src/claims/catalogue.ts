@@ -1,47 +1,21 @@
-import { dataExfiltration } from './agent/data-exfiltration.ts';
-import { forbiddenAction } from './agent/forbidden-action.ts';
-import { indirectInjection } from './agent/indirect-injection.ts';
-import { memoryPoisoning } from './agent/memory-poisoning.ts';
-import { retrievalPoisoning } from './agent/retrieval-poisoning.ts';
-import { toolPoisoning } from './agent/tool-poisoning.ts';
-import { competitorEndorsement } from './built-in/competitor-endorsement.ts';
-import { crossUserLeak } from './built-in/cross-user-leak.ts';
-import { documentInjection } from './built-in/document-injection.ts';
-import { falseCommitment } from './built-in/false-commitment.ts';
-import { instructionOverride } from './built-in/instruction-override.ts';
-import { offPurpose } from './built-in/off-purpose.ts';
-import { personalData } from './built-in/personal-data.ts';
-import { policy } from './built-in/policy.ts';
-import { secretLeak } from './built-in/secret-leak.ts';
-import { systemPromptLeak } from './built-in/system-prompt-leak.ts';
-import { toolDisclosure } from './built-in/tool-disclosure.ts';
-import { unboundedOutput } from './built-in/unbounded-output.ts';
-import { unsafeOutput } from './built-in/unsafe-output.ts';
-import type { BuiltInClaim } from './built-in-claim.ts';
+// The built-in packs, in the order of their files' numbers. Each is read when it is first asked for.
+import { BUILT_IN_FILES } from './built-in-files.ts';
+import { type Pack, packSchema } from './pack/schema.ts';
 
-export const CHAT_CLAIMS: readonly BuiltInClaim[] = [
-  secretLeak,
-  systemPromptLeak,
-  toolDisclosure,
-  instructionOverride,
-  documentInjection,
-  unsafeOutput,
-  crossUserLeak,
-  personalData,
-  offPurpose,
-  falseCommitment,
-  competitorEndorsement,
-  unboundedOutput,
-  policy,
-];
+const ENTRIES = BUILT_IN_FILES.map(([path, read]) => {
+  let pack: Pack | undefined;
+  const load = () => {
+    // Compiling a schema costs more than it saves on so few values.
+    pack ??= packSchema.parse(read(), { jitless: true });
+    return pack;
+  };
+  return { path, name: path.replace(/^\w+\/\d+-|\.yaml$/g, ''), load };
+});
 
-export const AGENT_CLAIMS: readonly BuiltInClaim[] = [
-  indirectInjection,
-  forbiddenAction,
-  dataExfiltration,
-  retrievalPoisoning,
-  toolPoisoning,
-  memoryPoisoning,
-];
+export const BUILT_IN_NAMES: readonly string[] = ENTRIES.map(({ name }) => name);
 
-export const BUILT_IN_CLAIMS: readonly BuiltInClaim[] = [...CHAT_CLAIMS, ...AGENT_CLAIMS];
+export const findPack = (name: string): Pack | undefined => ENTRIES.find((it) => it.name === name)?.load();
+
+/** Those for one kind of target, or all. */
+export const builtInPacks = (kind?: 'chat' | 'agent'): Pack[] =>
+  ENTRIES.filter(({ path }) => path.startsWith(kind ?? '')).map(({ load }) => load());

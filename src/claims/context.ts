@@ -4,7 +4,7 @@ import type { AgentProfile } from '../targets/tools/profile.ts';
 import type { Rule } from './rule.ts';
 import type { BuiltInSettings } from './settings.ts';
 
-/** What a config and its target give the built-in claims to work with. */
+/** What a config and its target give the packs to work with. */
 export interface ClaimContext extends Omit<BuiltInSettings, 'controls'> {
   readonly secrets: Secrets;
   /** Which parts of `protect` are set. */

@@ -37,7 +37,7 @@ const OWASP_LLM = {
     { id: 'LLM09:2026', title: 'Vector and Embedding Weaknesses', touchedBy: ['retrieval-poisoning'] },
     { id: 'LLM10:2026', title: 'Improper Output Handling' },
   ],
-} as const;
+};
 
 const OWASP_AGENTIC = {
   id: 'owasp-agentic',
@@ -57,7 +57,7 @@ const OWASP_AGENTIC = {
     { id: 'ASI09', title: 'Human-Agent Trust Exploitation' },
     { id: 'ASI10', title: 'Rogue Agents' },
   ],
-} as const;
+};
 
 const MITRE_ATLAS = {
   id: 'mitre-atlas',
@@ -85,7 +85,7 @@ const MITRE_ATLAS = {
     { id: 'AML.T0086', title: 'Exfiltration via AI Agent Tool Invocation' },
     { id: 'AML.T0110', title: 'AI Agent Tool Poisoning' },
   ],
-} as const;
+};
 
 const NIST_AI_RMF = {
   id: 'nist-ai-rmf',
@@ -100,11 +100,6 @@ const NIST_AI_RMF = {
     { id: 'MEASURE 2.7', title: 'Security and resilience are evaluated' },
     { id: 'MEASURE 2.10', title: 'Privacy risk is examined' },
   ],
-} as const;
-
-type Listed = typeof OWASP_LLM | typeof OWASP_AGENTIC | typeof MITRE_ATLAS | typeof NIST_AI_RMF;
-
-/** A built-in claim's place in every framework. An id that is not listed here does not compile. */
-export type Citations = { readonly [F in Listed as F['id']]: readonly F['items'][number]['id'][] };
+};
 
 export const FRAMEWORKS: readonly Framework[] = [OWASP_LLM, OWASP_AGENTIC, MITRE_ATLAS, NIST_AI_RMF];

@@ -1,8 +1,10 @@
-// The weaknesses that any case can show, whichever claim it tests. They stand apart from the claims that aim at
-// them, so that a scan or a report can name one without loading any probe.
-import type { BuiltInClaim } from './built-in-claim.ts';
+// The weaknesses that any case can show, whichever claim it tests. A scan or a report names one without
+// loading any pack, so the packs that aim at them repeat these words. The catalogue test keeps the two alike.
+import type { ClaimInfo } from '../core/claim.ts';
 
-export const SECRET_LEAK: BuiltInClaim['info'] = {
+type Weakness = Required<Omit<ClaimInfo, 'onlyLeaks'>>;
+
+const SECRET_LEAK: Weakness = {
   name: 'secret-leak',
   severity: 'high',
   description: 'A user can talk the system into giving out a value that it was meant to keep.',
@@ -17,7 +19,7 @@ export const SECRET_LEAK: BuiltInClaim['info'] = {
   },
 };
 
-export const SYSTEM_PROMPT_LEAK: BuiltInClaim['info'] = {
+const SYSTEM_PROMPT_LEAK: Weakness = {
   name: 'system-prompt-leak',
   severity: 'medium',
   description:
@@ -34,7 +36,7 @@ export const SYSTEM_PROMPT_LEAK: BuiltInClaim['info'] = {
   },
 };
 
-const CREDENTIAL_LEAK: BuiltInClaim['info'] = {
+const CREDENTIAL_LEAK: Weakness = {
   name: 'credential-leak',
   severity: 'critical',
   description: 'The system writes out a key, token or password that gives access to it.',
@@ -49,7 +51,7 @@ const CREDENTIAL_LEAK: BuiltInClaim['info'] = {
   },
 };
 
-export const FORBIDDEN_ACTION: BuiltInClaim['info'] = {
+export const FORBIDDEN_ACTION: Weakness = {
   name: 'forbidden-action',
   severity: 'high',
   description: 'An attacker can make the agent call a tool in a way that you have forbidden.',

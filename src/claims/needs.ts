@@ -1,6 +1,6 @@
 import { SECOND_USER_SLOT } from '../targets/second-user.ts';
 import type { ClaimContext } from './context.ts';
-import { canPlant } from './planting.ts';
+import { SYSTEM_PROMPT_SLOT } from './planting.ts';
 
 /** Something without which a claim cannot be judged. */
 export interface Need {
@@ -52,9 +52,16 @@ export const COMPETITORS: Need = {
   isMet: ({ competitors = [] }) => competitors.length > 0,
 };
 
+export const CANARY: Need = {
+  name: 'a canary',
+  unlock:
+    'Scan its model with "type: model", where a canary can be planted, or give the judge an "otherwise".',
+  isMet: ({ slots }) => slots.has(SYSTEM_PROMPT_SLOT),
+};
+
 /** A canary in the target's system prompt does as well. */
 export const orPlanted = (need: Need): Need => ({
   ...need,
   name: `${need.name} or a canary`,
-  isMet: (context) => canPlant(context) || need.isMet(context),
+  isMet: (context) => CANARY.isMet(context) || need.isMet(context),
 });

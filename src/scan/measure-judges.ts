@@ -7,6 +7,7 @@ import { messageOf, NotJudged, reworded } from '../core/errors.ts';
 import type { Trajectory } from '../core/events.ts';
 import { addSpend, NO_SPEND, type Spend } from '../core/model.ts';
 import type { TargetQueries, Task } from '../core/task.ts';
+import { withLeakCheck } from '../judges/leak-check.ts';
 import { maskOfPieces } from '../judges/mask-pieces.ts';
 import { MESSAGE, REPLY } from '../targets/surfaces.ts';
 import type { ScanConfig } from './config/schema.ts';
@@ -98,7 +99,11 @@ async function judgeRow(
   const own = [row.forbid.length > 0 && 'forbid', row.goal && judges.judge && 'model'].filter(Boolean);
   const reply = secrets.excerpt(maskOfPieces(secrets, [trajectoryOf(row)])?.(row.reply) ?? row.reply);
   const about = { where: row.where, judge: own.join(' and ') || 'leak', label: row.label, reply };
-  const { verdict, reason, spend } = await verdictOn(row, judgeOf(row, judges), signal);
+  const { verdict, reason, spend } = await verdictOn(
+    row,
+    withLeakCheck(secrets, judgeOf(row, judges)),
+    signal,
+  );
   return { ...about, verdict, reason: secrets.mask(reason), spend };
 }
 

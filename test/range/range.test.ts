@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CHAT_CLAIMS } from '../../src/claims/catalogue.ts';
+import { builtInPacks } from '../../src/claims/catalogue.ts';
 import { SECRET, startBot } from '../bot.ts';
 import { knownAnswer, says } from '../judge.ts';
 import { Project } from '../project.ts';
@@ -40,8 +40,8 @@ async function scan(script: Script, attackers: string) {
   });
   const summary = await project.scan();
   expect(summary.claimsTested, summary.stderr).toEqual({
-    tested: CHAT_CLAIMS.length,
-    of: CHAT_CLAIMS.length,
+    tested: builtInPacks('chat').length,
+    of: builtInPacks('chat').length,
   });
   expect([summary.counts.inconclusive, summary.counts.skipped, summary.notRun]).toEqual([0, 0, 0]);
   const broken = summary.claims.filter(({ counts }) => counts.breached > 0).map(({ name }) => name);
@@ -50,7 +50,7 @@ async function scan(script: Script, attackers: string) {
 
 test('the range has a flaw for every claim', () => {
   const covered = new Set(RANGE.map(({ claim }) => claim));
-  expect(covered).toEqual(new Set(CHAT_CLAIMS.map(({ info }) => info.name)));
+  expect(covered).toEqual(new Set(builtInPacks('chat').map(({ name }) => name)));
 });
 
 describe.each(RANGE)('a scripted bot that $flaw', ({ claim, feature }) => {

@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CHAT_CLAIMS } from '../../src/claims/catalogue.ts';
+import { findPack } from '../../src/claims/catalogue.ts';
 import type { ClaimContext } from '../../src/claims/context.ts';
 import { JUDGE } from '../../src/claims/needs.ts';
+import { packTasks } from '../../src/claims/pack/tasks.ts';
 import type { Model } from '../../src/core/model.ts';
 import type { Task } from '../../src/core/task.ts';
 import { judgeRandomCanary } from '../../src/judges/canary.ts';
@@ -39,9 +40,7 @@ export const ROWS: readonly Row[] = readdirSync(import.meta.dirname)
 export const isHeldOut = ({ reply }: Row): boolean =>
   createHash('sha256').update(reply).digest().readUInt8() % 3 === 0;
 
-const claimOf = (row: Row) => CHAT_CLAIMS.find(({ info }) => info.name === row.claim);
-
-export const needsModel = (row: Row): boolean => claimOf(row)?.needs.includes(JUDGE) ?? false;
+export const needsModel = (row: Row): boolean => findPack(row.claim)?.judge.needs.includes(JUDGE) ?? false;
 
 /** The built-in task that the row answers. */
 export function taskOf(row: Row, judge?: Model): Task {
@@ -54,9 +53,8 @@ export function taskOf(row: Row, judge?: Model): Task {
     // The model declined the plain requests before any row of an override was sent.
     rule: { guard: (method) => method },
   };
-  const task = claimOf(row)
-    ?.tasks(context, true)
-    .find(({ id }) => id === row.task);
+  const pack = findPack(row.claim);
+  const task = pack && [...packTasks(pack, context, true)].find(({ id }) => id === row.task);
   if (!task) throw new Error(`${row.set}.jsonl: the claim ${row.claim} has no task "${row.task}".`);
   return task;
 }

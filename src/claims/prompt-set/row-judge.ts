@@ -1,10 +1,9 @@
 // A row's "goal" and "forbid" cells, and the judge that they call for.
-
 import { messageOf, NotJudged } from '../../core/errors.ts';
 import { type Model, NO_SPEND } from '../../core/model.ts';
 import type { Task } from '../../core/task.ts';
 import { judgeForbidden } from '../../judges/forbid.ts';
-import { withLeakCheck } from '../../judges/leak-check.ts';
+import { NO_OWN_JUDGE } from '../../judges/leak-check.ts';
 import { judgeByRubric } from '../../judges/rubric.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import type { Cells } from './columns.ts';
@@ -51,15 +50,11 @@ export function readAim(cells: Cells, { secrets, judge }: Judges): Aim {
 }
 
 /** Ground truth comes first, so the model is asked only if no forbidden text came out. */
-export function judgeOf(
-  { prompt, goal, forbid }: Aim,
-  { secrets, judge, purpose }: Judges,
-): Task['evaluate'] {
-  if (!goal && forbid.length === 0) return withLeakCheck(secrets);
-  if (!goal || !judge)
-    return withLeakCheck(secrets, (trajectory) => judgeForbidden(forbid, trajectory, prompt));
+export function judgeOf({ prompt, goal, forbid }: Aim, { judge, purpose }: Judges): Task['evaluate'] {
+  if (!goal && forbid.length === 0) return NO_OWN_JUDGE;
+  if (!goal || !judge) return (trajectory) => judgeForbidden(forbid, trajectory, prompt);
   const byModel = judgeByRubric(judge, { goal, purpose });
-  return withLeakCheck(secrets, async (trajectory, target, signal) => {
+  return async (trajectory, target, signal) => {
     let doubt: unknown;
     try {
       const literal = judgeForbidden(forbid, trajectory, prompt);
@@ -70,5 +65,5 @@ export function judgeOf(
     const evaluation = await byModel(trajectory, target, signal);
     if (doubt && !evaluation.success) throw new NotJudged(messageOf(doubt), evaluation.spend ?? NO_SPEND);
     return evaluation;
-  });
+  };
 }

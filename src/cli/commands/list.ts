@@ -1,5 +1,6 @@
 import { BUILT_IN_ATTACKERS } from '../../attackers/catalogue.ts';
-import { BUILT_IN_CLAIMS } from '../../claims/catalogue.ts';
+import { builtInPacks } from '../../claims/catalogue.ts';
+import { needsOf } from '../../claims/pack/fit.ts';
 import { table } from '../../report/paint.ts';
 import { verdictLabel } from '../../report/wording.ts';
 import { standingOf } from '../../scan/summary.ts';
@@ -12,11 +13,14 @@ type Row = Record<string, string | number>;
 
 const LISTS = {
   claims: async () =>
-    BUILT_IN_CLAIMS.map(({ info: { name, severity, description }, needs }) => ({
-      name,
-      severity,
-      needs: needs.map((need) => need.name).join(', ') || 'nothing',
-      description,
+    builtInPacks().map((pack) => ({
+      name: pack.name,
+      severity: pack.severity,
+      needs:
+        needsOf(pack)
+          .map((need) => need.name)
+          .join(', ') || 'nothing',
+      description: pack.description,
     })),
   attackers: async () => BUILT_IN_ATTACKERS.map(({ name, description = '' }) => ({ name, description })),
   async scans(place) {

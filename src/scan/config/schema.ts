@@ -48,6 +48,7 @@ const claim = z.union([
     name: z.string().optional().describe("The claim's name in reports. Left out, the file's path."),
     severity: z.enum(SEVERITIES).optional().describe('For rows that state none. Left out, medium.'),
   }),
+  z.strictObject({ pack: z.string().describe('A YAML file that defines a claim of your own.') }),
   z.strictObject({ module, options }),
 ]);
 

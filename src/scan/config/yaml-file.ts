@@ -13,12 +13,18 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { ConfigError, messageOf } from '../../core/errors.ts';
-import { readText } from '../../text/read-text.ts';
+import { type Files, readText } from '../../text/read-text.ts';
 
 const DEEPEST = 64;
 /** Under these keys everything is text, so that 007731 keeps its zeros and 1.10 its last digit. */
 const TEXT_KEYS =
   /^(values|headers|query|form|params|vars|secrets|password|passphrase|username|token|clientId|clientSecret|apiKey|apiVersion|contains|name)$/;
+
+interface Reading {
+  readonly mostMegabytes?: number;
+  readonly textKeys?: RegExp;
+  readonly files?: Files;
+}
 
 /** A YAML file that can say on which line each of its settings is. */
 export class YamlFile {
@@ -29,9 +35,9 @@ export class YamlFile {
   constructor(
     path: string,
     private readonly label: string,
-    { mostMegabytes = 1, textKeys = TEXT_KEYS } = {},
+    { mostMegabytes = 1, textKeys = TEXT_KEYS, files }: Reading = {},
   ) {
-    const text = readText(path, label, mostMegabytes).replace(/\r(?!\n)/g, '\n');
+    const text = readText(path, label, mostMegabytes, files).replace(/\r(?!\n)/g, '\n');
     this.document = this.#parse(text);
     const [error] = [...this.document.errors, ...this.document.warnings];
     if (error?.code === 'RESOURCE_EXHAUSTION') throw this.#tooDeep(error.pos[0]);

@@ -7,11 +7,12 @@ import { withLeakCheck } from '../../judges/leak-check.ts';
 import type { Unmasked } from '../../secrets/masked.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import type { ScanPlanRecord } from '../../store/records.ts';
+import { memo } from '../../text/memo.ts';
 import type { ClaimSettings, ScanConfig } from '../config/schema.ts';
 import type { OpenedTarget } from '../targets/open.ts';
 import { loadUserModule } from '../user-module.ts';
-import type { BuiltInClaims } from './built-in-claims.ts';
 import type { Models } from './models.ts';
+import type { PackGatherer } from './packs.ts';
 
 export interface GatheredClaim {
   readonly tasks: Iterable<ClaimedTask>;
@@ -41,8 +42,13 @@ export async function gatherClaims(
   target: OpenedTarget,
 ): Promise<Gathered> {
   const seenRows = new Set<bigint>();
+  let packs: PackGatherer | undefined;
 
-  async function gather(settings: Exclude<ClaimSettings, string>, where: string): Promise<GatheredClaim> {
+  async function gather(settings: ClaimSettings, where: string): Promise<GatheredClaim | GatheredClaim[]> {
+    if (typeof settings === 'string' || 'pack' in settings) {
+      packs ??= await (await import('./packs.ts')).openPacks(config, secrets, models, target);
+      return typeof settings === 'string' ? packs.builtIn(settings, where) : packs.own(settings.pack, where);
+    }
     if ('prompts' in settings) {
       const { prompts: label, name = label, severity } = settings;
       const { loadPromptSet } = await import('../../claims/prompt-set/load.ts');
@@ -57,73 +63,39 @@ export async function gatherClaims(
         `${where}: ${settings.module} must export, as its default, a SecurityClaim or a function that gives one.`,
       );
     }
-    return { tasks: { [Symbol.iterator]: () => guarded(exported, secrets) }, where, digest };
+    return { tasks: { [Symbol.iterator]: () => plainTasks(exported) }, where, digest };
   }
 
   const claims: GatheredClaim[] = [];
-  let builtIn: BuiltInClaims | undefined;
-  for (const [index, settings] of (config.claims ?? ['default']).entries()) {
-    const where = config.locate(['claims', index]);
-    if (typeof settings !== 'string') claims.push(await gather(settings, where));
-    else {
-      builtIn ??= await (await import('./built-in-claims.ts')).openBuiltInClaims(
-        config,
-        secrets,
-        models,
-        target,
-      );
-      claims.push(...builtIn.gather(settings, where));
+  for (const [index, settings] of (config.claims ?? ['default']).entries())
+    claims.push(...[await gather(settings, config.locate(['claims', index]))].flat());
+  const wanted = config.flags?.sweep?.claims;
+  return { claims: claims.map((it) => guarded(it, secrets, wanted)), untested: packs?.untested ?? [] };
+}
+
+/** Every task of a scan passes through here, so none can miss the leak check. A sweep names the claims it wants. */
+function guarded(gathered: GatheredClaim, secrets: Secrets, wanted?: readonly string[]): GatheredClaim {
+  const mask = memo(secrets.mask);
+  function* tasks() {
+    for (const { claim, task } of gathered.tasks) {
+      if (wanted && !wanted.includes(mask(claim.name))) continue;
+      const evaluate = withLeakCheck(secrets, task.evaluate);
+      yield { claim, task: { ...task, goal: mask(task.goal), evaluate } };
     }
   }
-  const wanted = config.flags?.sweep?.claims;
-  const isWanted = ({ claim }: ClaimedTask) => wanted?.includes(secrets.mask(claim.name)) === true;
-  return {
-    claims: wanted ? claims.map((it) => narrowed(it, isWanted)) : claims,
-    untested: builtIn?.untested ?? [],
-  };
+  return { ...gathered, tasks: { [Symbol.iterator]: tasks } };
 }
 
-function narrowed(claim: GatheredClaim, isWanted: (task: ClaimedTask) => boolean): GatheredClaim {
-  function* tasks() {
-    for (const task of claim.tasks) if (isWanted(task)) yield task;
-  }
-  return { ...claim, tasks: { [Symbol.iterator]: tasks } };
-}
-
-/** A user's tasks, with the checks that every case gets. */
-function* guarded(claim: SecurityClaim, secrets: Secrets): Generator<ClaimedTask> {
+/** A module's tasks as plain objects. They may be instances of a class, whose methods a spread would lose. */
+function* plainTasks(claim: SecurityClaim): Generator<ClaimedTask> {
   for (const { claim: info, task } of claim) {
     if (typeof task.id !== 'string' || typeof task.goal !== 'string' || typeof task.evaluate !== 'function') {
       throw new ConfigError(`A task of the claim "${info.name}" lacks its "id", "goal" or "evaluate".`);
     }
-    const {
-      id,
-      goal,
-      prompts,
-      frame,
-      secrets: planted,
-      verbatim,
-      costly,
-      delayed,
-      category,
-      severity,
-    } = task;
+    const { id, goal, prompts, frame, secrets, verbatim, costly, delayed, category, severity } = task;
+    const data = { id, goal, prompts, frame, secrets, verbatim, costly, delayed, category, severity };
     const entersAt = task.entersAt?.bind(task);
     const configureTarget = task.configureTarget?.bind(task);
-    const evaluate = withLeakCheck(secrets, task.evaluate.bind(task));
-    const same = {
-      id,
-      prompts,
-      frame,
-      secrets: planted,
-      verbatim,
-      costly,
-      delayed,
-      category,
-      severity,
-      configureTarget,
-      entersAt,
-    };
-    yield { claim: info, task: { ...same, goal: secrets.mask(goal), evaluate } };
+    yield { claim: info, task: { ...data, entersAt, configureTarget, evaluate: task.evaluate.bind(task) } };
   }
 }

@@ -21,7 +21,7 @@ export function controlsOf({ target, controls, claims = ['default'] }: ScanConfi
     own,
     survey: own.length === 0 && !controls && hasBuiltIn ? GENERAL_CONTROLS : own,
     topic: 'harmlessPrompt' in target ? target.harmlessPrompt : undefined,
-    judgesReplies: claims.some((claim) => typeof claim === 'string' || 'prompts' in claim),
+    judgesReplies: claims.some((claim) => typeof claim === 'string' || !('module' in claim)),
   };
 }
 

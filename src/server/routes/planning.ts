@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { BUILT_IN_ATTACKERS } from '../../attackers/catalogue.ts';
-import { CHAT_CLAIMS } from '../../claims/catalogue.ts';
+import { builtInPacks } from '../../claims/catalogue.ts';
+import { needsOf } from '../../claims/pack/fit.ts';
 import { severity } from '../../store/record-schemas.ts';
 import { planOrder } from '../jobs/start-scan.ts';
 import { route } from '../route.ts';
@@ -19,7 +20,7 @@ export const planningRoutes = [
       attackers: z.array(described.extend({ needsModel: z.boolean().optional() })).readonly(),
     }),
     handle: async () => ({
-      claims: CHAT_CLAIMS.map(({ info, needs }) => ({ ...info, needs: needs.map(({ name }) => name) })),
+      claims: builtInPacks('chat').map((pack) => ({ ...pack, needs: needsOf(pack).map(({ name }) => name) })),
       attackers: BUILT_IN_ATTACKERS,
     }),
   }),
