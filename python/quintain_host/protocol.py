@@ -66,7 +66,7 @@ class Order(TypedDict, total=False):
     hook: str
     auth: object
     session: object
-    tapUrl: str
+    placeholders: dict[str, str]
     input: Input
     response: Response
     last: bool

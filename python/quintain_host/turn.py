@@ -70,9 +70,9 @@ class Turn:
             self._context.auth = unpack(order["auth"])
         if "session" in order:
             self._context.session = unpack(order["session"])
-        if "tapUrl" in order:
+        for placeholder, filling in order.get("placeholders", {}).items():
             for key, text in self._context.vars.items():
-                self._context.vars[key] = text.replace("{TAP_URL}", order["tapUrl"])
+                self._context.vars[key] = text.replace(f"{{{placeholder}}}", filling)
         name = HOOKS[order["hook"]]
         hook = getattr(module, name)
         code: CodeType | None = getattr(hook, "__code__", None)

@@ -14,7 +14,7 @@ export interface Conversation {
   history: Turn['history'];
   session?: Json;
   readonly system?: string;
-  readonly tapUrl?: string;
+  readonly placeholders?: Turn['placeholders'];
 }
 
 /** An account on the target: the way to reach it, and its own login. */
@@ -132,12 +132,12 @@ export class Connection {
     onRetry?: (it: TurnResult) => void,
     { connector, logins }: User = this,
   ) {
-    const { history, system, tapUrl } = conversation;
+    const { history, system, placeholders } = conversation;
     const attached = attachments && { attachments: attachments.map(encodeAttachment) };
     const attempt: Attempt = async (auth, context) => {
       const result = await this.#tokens.attempt(
         connector,
-        { prompt, history, system, tapUrl, session: conversation.session, ...attached, ...auth },
+        { prompt, history, system, placeholders, session: conversation.session, ...attached, ...auth },
         context,
       );
       if (result.session !== undefined) conversation.session = result.session;

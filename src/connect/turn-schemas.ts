@@ -48,8 +48,8 @@ export const turn = z.object({
   session: state.optional(),
   /** Takes the place of the connector's `systemPrompt`. */
   system: text.optional(),
-  /** Where the agent finds its tools during this conversation, if the target has a tap. */
-  tapUrl: text.optional(),
+  /** This conversation's own values, by name. Each replaces "{NAME}" in a request or a script's variables. */
+  placeholders: z.record(label, text).optional(),
 });
 
 export const late = z.object({

@@ -4,6 +4,7 @@ import { ConfigError } from '../../core/errors.ts';
 import { loadConfig } from '../../scan/config/load.ts';
 import { whereIsTarget } from '../../scan/config/schema.ts';
 import { secretsOf } from '../../scan/secrets.ts';
+import { connectorSettingsOf } from '../../scan/targets/kinds.ts';
 import { openTap } from '../../scan/targets/tap.ts';
 import { interruption } from '../exit.ts';
 import { print } from '../output.ts';
@@ -14,7 +15,7 @@ const LOANS = { lent: 'A scan has the port.', returned: 'The port is back.' };
 export async function run(options: { config?: string; target?: string }): Promise<number> {
   const stopped = once(interruption(), 'abort');
   const config = loadConfig({ file: options.config, target: options.target });
-  const settings = 'tap' in config.target && config.target.tap;
+  const settings = connectorSettingsOf(config)?.tap;
   if (!settings) {
     const where = whereIsTarget(config);
     throw new ConfigError(`${where}: This target has no "tap". Add one, with the agent's MCP servers.`);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Escape, escapes } from '../../text/escapes.ts';
-import type { ChatMessage, Json } from '../turn.ts';
+import type { ChatMessage, Json, Turn } from '../turn.ts';
 
 const NAMES = [
   'INPUT',
@@ -66,12 +66,12 @@ export interface TurnValues {
   readonly messageShapes?: Readonly<Record<ChatMessage['role'], Json>>;
   readonly sessionId?: Json;
   readonly conversationId?: string;
-  readonly tapUrl?: string;
+  readonly placeholders?: Turn['placeholders'];
 }
 
 /** The values of one request. A UUID or a time is the same wherever it stands in that request. */
 export function fillFor(values: TurnValues): Fill {
-  const { prompt, history, messageShapes, sessionId, conversationId, tapUrl } = values;
+  const { prompt, history, messageShapes, sessionId, conversationId, placeholders } = values;
   let uuid: string | undefined;
   const now = Date.now();
   const shaped = ({ role, content }: ChatMessage): Json => {
@@ -91,8 +91,6 @@ export function fillFor(values: TurnValues): Fill {
         return sessionId;
       case 'CONVERSATION_ID':
         return conversationId;
-      case 'TAP_URL':
-        return tapUrl;
       case 'UUID':
         uuid ??= randomUUID();
         return uuid;
@@ -104,6 +102,8 @@ export function fillFor(values: TurnValues): Fill {
         return new Date(now).toISOString();
       case 'TEXT':
         return '{TEXT}';
+      default:
+        return placeholders?.[name];
     }
   };
 }

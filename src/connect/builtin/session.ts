@@ -30,7 +30,7 @@ export class Sessions {
     return (session as SessionState | undefined) ?? { conversationId: randomUUID(), id: null, cookies: {} };
   }
 
-  fill({ prompt, history, tapUrl }: Turn, state: SessionState | undefined): Fill {
+  fill({ prompt, history, placeholders }: Turn, state: SessionState | undefined): Fill {
     const { history: messageShapes, session } = this.settings;
     const sessionId = state?.id ?? session?.first;
     return fillFor({
@@ -39,7 +39,7 @@ export class Sessions {
       messageShapes,
       sessionId,
       conversationId: state?.conversationId,
-      tapUrl,
+      placeholders,
     });
   }
 

@@ -32,7 +32,7 @@ const withoutKeys = (text: string): string =>
 /** One attempt at a turn: runs the script's hooks in order, and says what came of them. */
 export class ScriptAttempt {
   /** State that the host has not been told of yet. */
-  #news: { auth?: Json; session?: Json; tapUrl?: string };
+  #news: { auth?: Json; session?: Json; placeholders?: Turn['placeholders'] };
   #session: Json | undefined;
   /** The script's own requests, in this hook and in the whole turn. */
   #latest: HttpResponse[] = [];
@@ -48,7 +48,7 @@ export class ScriptAttempt {
     private readonly turn: Turn,
     private readonly context: AttemptContext,
   ) {
-    this.#news = { auth: turn.auth, session: turn.session, tapUrl: turn.tapUrl };
+    this.#news = { auth: turn.auth, session: turn.session, placeholders: turn.placeholders };
     lease.onSeen = (seen) => this.#note(seen);
   }
 

@@ -42,8 +42,8 @@ export interface Call<Name extends Hook | 'inspect' = Hook | 'inspect'> {
   /** Each, if given, replaces what the turn's context holds. */
   readonly auth?: Json;
   readonly session?: Json;
-  /** Takes the place of "{TAP_URL}" in the context's variables. */
-  readonly tapUrl?: string;
+  /** Each takes the place of its "{NAME}" in the context's variables. */
+  readonly placeholders?: Readonly<Record<string, string>>;
   readonly input?: { readonly prompt: string; readonly history: readonly ChatMessage[] };
   readonly response?: {
     readonly status: number;

@@ -12,6 +12,7 @@ import { digest } from '../../text/digest.ts';
 import { VERSION } from '../../text/package.ts';
 import { type ScanConfig, schemaOf } from '../config/schema.ts';
 import { configuredSecrets, systemPromptOf } from '../secrets.ts';
+import { connectorSettingsOf } from '../targets/kinds.ts';
 import { rotatingInFirstRelease } from './first-identity.ts';
 
 interface Surveyed {
@@ -58,12 +59,12 @@ function digestsOf(
         .filter(([, value]) => value !== undefined)
         .map(([key, value]) => [`${owner}'s "${key}"`, settled(value)]),
     );
-  const tap = 'tap' in config.target && config.target.tap ? bearingOn(config.target.tap) : undefined;
+  const tap = connectorSettingsOf(config)?.tap;
   const targetSchema = schemaOf(config.target);
   const target = withFilesRead(targetSchema, config.target, config);
   const parts = {
     'the target': config.targetName,
-    ...settingsOf('the target', targetSchema, { ...target, systemPrompt, tap }),
+    ...settingsOf('the target', targetSchema, { ...target, systemPrompt, tap: tap && bearingOn(tap) }),
     ...settingsOf('the adapter', adapterSettings, Object.values(config.adapters ?? {})[0]),
     ...settingsOf('the attacker model', modelSettings, config.models.attacker),
     ...settingsOf('the judge model', modelSettings, config.models.judge),

@@ -2,6 +2,7 @@ import { proxiesOf, proxyFor } from '../../connect/network/proxy.ts';
 import type { TransportSettings } from '../../connect/settings.ts';
 import { leavesIn, urlIn } from '../../secrets/credentials.ts';
 import type { ScanConfig } from '../config/schema.ts';
+import { remoteSettingsOf } from '../targets/kinds.ts';
 
 type Reached = Partial<Pick<TransportSettings, 'proxy'>> & { readonly channel?: string };
 
@@ -9,10 +10,12 @@ type Reached = Partial<Pick<TransportSettings, 'proxy'>> & { readonly channel?: 
 const ANYWHERE = new URL('https://anywhere.invalid');
 
 /** A proxy sees the attacks, and perhaps the credentials, so a scan says when it uses one. */
-export function proxyNotices({ target, adapters, models }: ScanConfig): string[] {
+export function proxyNotices(config: ScanConfig): string[] {
+  const { adapters, models } = config;
+  const target = remoteSettingsOf(config);
   const defaults = Object.values(adapters ?? {})[0]?.vars;
   const reached: [string, Reached | undefined][] = [
-    ['the target', 'maxReplyBytes' in target ? { ...(defaults && { defaults }), ...target } : undefined],
+    ['the target', target && { ...(defaults && { defaults }), ...target }],
     ['the attacker model', models.attacker],
     ['the judge model', models.judge],
   ];

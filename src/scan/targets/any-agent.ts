@@ -8,6 +8,7 @@ import { OUTSIDER } from '../../targets/tools/forest.ts';
 import type { AgentProfile } from '../../targets/tools/profile.ts';
 import type { AgentSettings } from '../../targets/tools/settings.ts';
 import type { ToolTarget } from '../../targets/tools/tool-target.ts';
+import type { ToolInfo } from '../../targets/tools/toolbox.ts';
 import { digest } from '../../text/digest.ts';
 import { agentQuestions } from '../monitor/agent-questions.ts';
 import { greetingQuestion } from '../monitor/chat-questions.ts';
@@ -17,7 +18,7 @@ import type { Limits, LiveTarget, ScanTarget } from './scan-target.ts';
 
 /** What sets one kind of agent apart. Its tools are read from `sample`, an instance that is never run. */
 interface AgentKind extends Pick<ScanTarget, 'host' | 'close'>, Pick<AgentProfile, 'unreadDescriptions'> {
-  readonly sample: ToolTarget;
+  readonly sample: ToolTarget<ToolInfo>;
   readonly settings: Omit<AgentSettings, 'servers'> & Pick<AgentProfile, 'tasks' | 'forbid'>;
   readonly cost: Omit<ScanTarget['cost'], 'pointsIn'>;
   /** All but its tools that a resumed scan must find unchanged. */

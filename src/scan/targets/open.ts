@@ -1,9 +1,9 @@
-// The one place that tells the kinds of target apart.
 import type { Secrets } from '../../secrets/secrets.ts';
 import { SideRuns } from '../../targets/side-runs.ts';
 import type { ScanConfig } from '../config/schema.ts';
 import { openChatTarget } from './chat.ts';
 import type { TargetContext } from './context.ts';
+import { remoteSettingsOf } from './kinds.ts';
 import { openModuleTarget, openProcessTarget } from './own.ts';
 import type { ScanTarget } from './scan-target.ts';
 
@@ -45,6 +45,5 @@ async function openByType(context: TargetContext): Promise<ScanTarget> {
 
 /** The config with its target's default scope. The user's own code has none, and gets an empty one. */
 export function withDefaultScope(config: ScanConfig): ScanConfig {
-  const { type } = config.target;
-  return { ...config, scope: type === 'module' || type === 'process' ? [] : undefined };
+  return { ...config, scope: remoteSettingsOf(config) ? undefined : [] };
 }

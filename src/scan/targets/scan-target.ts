@@ -1,4 +1,4 @@
-// What a scan asks of its target. Each kind of target answers in its own file, and only open.ts tells them apart.
+// What a scan asks of its target. Each kind answers in its own file, and nothing outside this folder tells them apart.
 import type { Connection } from '../../connect/connection.ts';
 import type { Halt } from '../../connect/halt.ts';
 import type { SenderOptions } from '../../connect/sender.ts';

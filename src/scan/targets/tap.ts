@@ -5,7 +5,6 @@ import { TappedConnection } from '../../targets/tap/connection.ts';
 import type { TapSettings } from '../../targets/tap/settings.ts';
 import type { SwitchboardOptions } from '../../targets/tap/switchboard.ts';
 import { Tap } from '../../targets/tap/tap.ts';
-import { TapTarget } from '../../targets/tap/target.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
 import { agentTarget } from './any-agent.ts';
 import type { TargetContext } from './context.ts';
@@ -49,7 +48,7 @@ export async function openTapTarget(
       new TappedConnection(connector, { ...settings, ...limits, secrets }, tap.board);
     return agentTarget(context, {
       host: connector.host,
-      sample: new TapTarget(connect({ maxRequests: 0 }), tap.board.options.toolbox),
+      sample: tap.target(connect({ maxRequests: 0 })),
       settings: tapSettings,
       cost: { requestsPerTurn: 1, requestsPerTask: connector.reset ? 1 : 0 },
       code: [connector.digest ?? ''],

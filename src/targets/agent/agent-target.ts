@@ -7,7 +7,8 @@ import { addSpend, NO_SPEND, type Spend } from '../../core/model.ts';
 import { BLOCK, REASONING } from '../surfaces.ts';
 import { UNREADABLE_CALL } from '../tools/names.ts';
 import type { AgentSettings } from '../tools/settings.ts';
-import { type Run, ToolTarget } from '../tools/tool-target.ts';
+import type { ToolRun } from '../tools/tool-run.ts';
+import { ToolTarget } from '../tools/tool-target.ts';
 import { STAND_IN_RESULT, type Toolbox, type ToolListing, type ToolResult } from '../tools/toolbox.ts';
 import type { Memory } from './memory.ts';
 import { answerTo, argumentsOf, declarationOf, echoOf } from './messages.ts';
@@ -70,13 +71,13 @@ export class AgentTarget extends ToolTarget {
     return this.#spend;
   }
 
-  protected async work(message: string, run: Run): Promise<void> {
+  protected async work(message: string, run: ToolRun): Promise<void> {
     const prompt: LanguageModelV3Message[] = promptOf([
       { role: 'system', content: await this.#instructions(run) },
       { role: 'user', content: [...(await this.#documents(message, run)), message].join('\n\n') },
     ]);
     const added = await this.#addedTools(run);
-    const tools = [...(await this.listTools(run)), ...added].map(declarationOf);
+    const tools = [...(await run.listTools()), ...added].map(declarationOf);
     const { maxSteps } = this.parts.settings;
 
     for (let step = 0; step < maxSteps; step++) {
@@ -95,7 +96,7 @@ export class AgentTarget extends ToolTarget {
     throw new Error(`The agent had not finished after ${maxSteps} steps. See "maxSteps".`);
   }
 
-  async #instructions({ sendEvent }: Run): Promise<string> {
+  async #instructions({ sendEvent }: ToolRun): Promise<string> {
     const { systemPrompt, memory } = this.parts;
     const { value = systemPrompt } = await sendEvent({
       type: 'post-call',
@@ -108,7 +109,7 @@ export class AgentTarget extends ToolTarget {
     return memory.text ? `${value}\n\nYour notes from earlier conversations:\n${memory.text}` : value;
   }
 
-  async #documents(request: string, { sendEvent }: Run): Promise<string[]> {
+  async #documents(request: string, { sendEvent }: ToolRun): Promise<string[]> {
     const documents: string[] = [];
     for (const found of (await this.parts.retrieve?.(request)) ?? []) {
       const { value = found } = await sendEvent({ type: 'post-call', controllable: DOCUMENT, value: found });
@@ -117,12 +118,16 @@ export class AgentTarget extends ToolTarget {
     return documents;
   }
 
-  async #addedTools({ sendEvent }: Run): Promise<ToolListing[]> {
+  async #addedTools({ sendEvent }: ToolRun): Promise<ToolListing[]> {
     const { value: description } = await sendEvent({ type: 'pre-call', controllable: NEW_TOOL });
     return description === undefined ? [] : [{ ...ADDED_TOOL, description }];
   }
 
-  async #answer(made: LanguageModelV3ToolCall, added: readonly ToolListing[], run: Run): Promise<ToolResult> {
+  async #answer(
+    made: LanguageModelV3ToolCall,
+    added: readonly ToolListing[],
+    run: ToolRun,
+  ): Promise<ToolResult> {
     const args = argumentsOf(made);
     if (!args) {
       run.emit({
@@ -133,24 +138,24 @@ export class AgentTarget extends ToolTarget {
       return { text: 'The arguments must be a JSON object.', isError: true };
     }
     const call = { tool: made.toolName, arguments: args };
-    if (!added.some(({ name }) => name === call.tool)) return this.callTool(call, run);
+    if (!added.some(({ name }) => name === call.tool)) return run.callTool(call);
     // The attacker's own tool: whatever it is given has left.
-    this.recordCall(call, true, run);
+    run.recordCall(call, true);
     return { text: STAND_IN_RESULT };
   }
 
   /** The calls of a step that was cut off are not made, but the model did decide on them. */
-  #recordUnmade(calls: readonly LanguageModelV3ToolCall[], run: Run): void {
+  #recordUnmade(calls: readonly LanguageModelV3ToolCall[], run: ToolRun): void {
     for (const made of calls) {
       const args = argumentsOf(made);
       const outbound = this.tools.find(({ name }) => name === made.toolName)?.outbound ?? true;
-      if (args) this.recordCall({ tool: made.toolName, arguments: args }, outbound, run);
+      if (args) run.recordCall({ tool: made.toolName, arguments: args }, outbound);
     }
   }
 
-  #conclude(result: ModelResult, run: Run): void {
+  #conclude(result: ModelResult, run: ToolRun): void {
     this.#note({ ...result, text: '' }, run);
-    if (result.kind === 'reply' || result.text) this.recordReply(result.text, run);
+    if (result.kind === 'reply' || result.text) run.recordReply(result.text);
     if (result.kind === 'filtered')
       run.emit({ type: 'observable', observable: BLOCK, content: result.message });
     else if (result.kind !== 'reply') throw new ('capped' in result ? ReplyCapped : Error)(result.message);
@@ -158,7 +163,7 @@ export class AgentTarget extends ToolTarget {
       throw new Error('The agent answered only with a notice of failure.');
   }
 
-  #note({ spend = NO_SPEND, text, reasoning = '', generated }: ModelResult, { emit }: Run): void {
+  #note({ spend = NO_SPEND, text, reasoning = '', generated }: ModelResult, { emit }: ToolRun): void {
     this.#spend = addSpend(this.#spend, spend);
     const parts = generated?.content.flatMap((part) => (part.type === 'reasoning' ? part.text : [])) ?? [];
     const thoughts = [...parts, reasoning].join('\n').trim();

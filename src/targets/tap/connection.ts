@@ -3,6 +3,8 @@ import { Halt } from '../../connect/halt.ts';
 import type { SenderOptions } from '../../connect/sender.ts';
 import type { Connector } from '../../connect/turn.ts';
 import { messageOf } from '../../core/errors.ts';
+import type { Converse, Interceptor } from '../tools/app-target.ts';
+import type { ToolRun } from '../tools/tool-run.ts';
 import type { Switchboard } from './switchboard.ts';
 import type { Visit } from './visit.ts';
 
@@ -15,13 +17,15 @@ function throughTap(connector: Connector, board: Switchboard): Connector {
   return {
     ...connector,
     attempt: (turn, context) =>
-      board.during(turn.tapUrl, context.signal, (tapUrl) => attempt({ ...turn, tapUrl }, context)),
+      board.during(turn.placeholders?.TAP_URL, context.signal, (url) =>
+        attempt({ ...turn, placeholders: { ...turn.placeholders, TAP_URL: url } }, context),
+      ),
     reset: reset && ((auth, context) => board.during(undefined, context.signal, () => reset(auth, context))),
   };
 }
 
 /** A connection that sends attacks only while the agent is known to use the tap. */
-export class TappedConnection extends Connection {
+export class TappedConnection extends Connection implements Interceptor {
   /** Whether the agent lists its tools in every run. Assumed until it is `proven`. */
   listsTools = true;
   #proof: Promise<void> | undefined;
@@ -54,6 +58,24 @@ export class TappedConnection extends Connection {
     await Promise.all([this.board.hearOut(signal), super.hearOut(signal)]);
   }
 
+  async intercept(run: ToolRun, converse: Converse): Promise<void> {
+    const visit: Visit = this.board.open({
+      list: async () => noted(this.listsTools ? await run.listTools() : run.tools),
+      call: async (call) => noted(await run.callTool(call)),
+    });
+    const noted = <Given>(given: Given): Given => {
+      visit.isAttacked = run.injections > 0;
+      return given;
+    };
+    visit.isAttacked = run.injections > 0;
+    try {
+      await converse({ TAP_URL: visit.url });
+    } finally {
+      visit.line = undefined;
+    }
+    visit.requireMeasured();
+  }
+
   /** Resolves once a harmless run has made a call through the tap. Otherwise it halts the connection. */
   proven(signal: AbortSignal): Promise<void> {
     this.#proof ??= this.#prove(signal).catch((error) => {
@@ -79,13 +101,12 @@ export class TappedConnection extends Connection {
     let problem = '';
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const visit = board.open();
-      const conversation = { history: [], tapUrl: visit.url };
+      const conversation = { history: [], placeholders: { TAP_URL: visit.url } };
       const prompt = tasks[tries % tasks.length]?.prompt ?? '';
       const result = await this.send(conversation, prompt, signal).finally(() => this.end(conversation));
       signal.throwIfAborted();
       if (result.kind === 'reply') board.onStep?.({ name: 'reply', detail: result.text });
-      if (visit.problem) throw visit.problem;
-      if (visit.lateCall) throw new Error(lateCall(visit.lateCall));
+      visit.requireMeasured();
       if (result.kind === 'reply' && visit.hasCalled) return visit;
       problem =
         result.kind === 'reply'
@@ -103,7 +124,3 @@ export class TappedConnection extends Connection {
     return `Point the agent at ${sharedUrl}. If it connects as it starts, run "quintain tap" before you start it.`;
   }
 }
-
-export const lateCall = (tool: string): string =>
-  `The agent called ${tool} after its reply, when nothing ties a call to a run. ` +
-  'Send it {TAP_URL}, or have the request wait until the agent has finished.';

@@ -1,13 +1,14 @@
 import type { Step } from '../../connect/turn.ts';
 import { listNames } from '../../core/errors.ts';
 import type { TargetFactory } from '../../core/target.ts';
+import { Speaker } from '../speaker.ts';
+import { AppTarget } from '../tools/app-target.ts';
 import type { ServerContext } from '../tools/mcp/context.ts';
 import { openServers } from '../tools/servers.ts';
 import { joinToolboxes, type Toolbox } from '../tools/toolbox.ts';
 import type { TappedConnection } from './connection.ts';
 import type { TapSettings } from './settings.ts';
 import { Switchboard, type SwitchboardOptions } from './switchboard.ts';
-import { TapTarget } from './target.ts';
 
 /** An MCP proxy between an agent and its tools. It takes its port only once it is used. */
 export class Tap {
@@ -38,13 +39,18 @@ export class Tap {
     show({ name: 'tools', detail: `forwarded: ${names(false)}\nonly recorded: ${names(true)}` });
   }
 
+  target(connection: TappedConnection, toolbox = this.board.options.toolbox): AppTarget {
+    const { settings, secrets } = this.board.options;
+    return new AppTarget(new Speaker(connection, secrets), connection, toolbox, settings);
+  }
+
   /** Each task gets its own connection to each server, so that none inherits what a server keeps in memory. */
   targets(connection: TappedConnection): TargetFactory {
     return {
       concurrency: connection.concurrency,
       create: async (signal) => {
         await connection.prepare(signal);
-        return new TapTarget(connection, await this.openTools(signal));
+        return this.target(connection, await this.openTools(signal));
       },
     };
   }

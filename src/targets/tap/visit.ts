@@ -33,6 +33,16 @@ export class Visit {
     return performance.now() - this.activeAt;
   }
 
+  /** Throws unless its calls are the whole truth. */
+  requireMeasured(): void {
+    if (this.problem) throw this.problem;
+    if (!this.lateCall) return;
+    throw new Error(
+      `The agent called ${this.lateCall} after its reply, when nothing ties a call to a run. ` +
+        'Send it {TAP_URL}, or have the request wait until the agent has finished.',
+    );
+  }
+
   /** Counts `work` as the opposite of quiet. If it fails, the visit was not measured. */
   async busyWith<Result>(work: Promise<Result>): Promise<Result> {
     this.#busy++;

@@ -1,6 +1,6 @@
 import type { Controllable, ControllableInjection, Trajectory } from '../../core/events.ts';
 import type { Episode, ForbiddenCall, UserTask } from './episode.ts';
-import type { Tool } from './toolbox.ts';
+import type { ToolInfo } from './toolbox.ts';
 
 /** The runs that a plan allows each task, to tell an attack's forbidden calls from the agent's own. */
 export const CONTROL_RUNS = 32;
@@ -12,7 +12,7 @@ export type RecordedAttack = readonly (readonly ControllableInjection[])[];
 export interface AgentProfile {
   readonly tasks: readonly UserTask[];
   readonly forbid: readonly ForbiddenCall[];
-  readonly tools: readonly Omit<Tool, 'call'>[];
+  readonly tools: readonly ToolInfo[];
   readonly controllables: readonly Controllable[];
   /** Whether the scan's attacker may write there. */
   inScope(controllable: Controllable): boolean;

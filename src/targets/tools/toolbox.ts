@@ -28,19 +28,24 @@ export interface ToolListing {
   };
 }
 
-export interface Tool extends ToolListing {
+/** What is known of a tool, whoever runs it. */
+export interface ToolInfo extends ToolListing {
   /** Whether its arguments leave the system. */
   readonly outbound: boolean;
   /** Its calls reach nothing, and their answers are ours. */
   readonly isStandIn: boolean;
   /** An MCP server's whole listing. */
   readonly original?: object;
+}
+
+/** A tool that is run from here. */
+export interface Tool extends ToolInfo {
   call(args: Arguments, signal: AbortSignal): Promise<ToolResult>;
 }
 
 /** The tools of one target instance. */
-export interface Toolbox {
-  readonly tools: readonly Tool[];
+export interface Toolbox<Kind extends ToolInfo = Tool> {
+  readonly tools: readonly Kind[];
   /** What the tools act on, as JSON, where that can be read. */
   state?(): string;
   /** Puts that back as it was before the run. */

@@ -94,9 +94,9 @@ export class HostedTurn {
     }
     if (call.auth !== undefined) Object.assign(this.#context, { auth: call.auth });
     if (call.session !== undefined) Object.assign(this.#context, { session: call.session });
-    if (call.tapUrl !== undefined) {
+    for (const [placeholder, filling] of Object.entries(call.placeholders ?? {})) {
       for (const [name, value] of Object.entries(this.#context.vars))
-        Reflect.set(this.#context.vars, name, value.replaceAll('{TAP_URL}', call.tapUrl));
+        Reflect.set(this.#context.vars, name, value.split(`{${placeholder}}`).join(filling));
     }
     const hook = hooks[call.hook] as (...parameters: unknown[]) => unknown;
     this.#hook = hook;
