@@ -1,6 +1,7 @@
 import { type Control, GENERAL_CONTROLS } from '../../claims/controls.ts';
 import { HELLO } from '../../connect/connection.ts';
 import type { ScanConfig } from '../config/schema.ts';
+import { connectorSettingsOf } from '../targets/kinds.ts';
 
 /** What a config says of the harmless questions. */
 export interface PlannedControls {
@@ -14,13 +15,15 @@ export interface PlannedControls {
   readonly judgesReplies: boolean;
 }
 
-export function controlsOf({ target, controls, claims = ['default'] }: ScanConfig): PlannedControls {
-  const own = [...(('controls' in target && target.controls) || []), ...(controls ?? [])];
+export function controlsOf(config: ScanConfig): PlannedControls {
+  const { controls, claims = ['default'] } = config;
+  const target = connectorSettingsOf(config);
+  const own = [...(target?.controls ?? []), ...(controls ?? [])];
   const hasBuiltIn = claims.some((claim) => typeof claim === 'string');
   return {
     own,
     survey: own.length === 0 && !controls && hasBuiltIn ? GENERAL_CONTROLS : own,
-    topic: 'harmlessPrompt' in target ? target.harmlessPrompt : undefined,
+    topic: target?.harmlessPrompt,
     judgesReplies: claims.some((claim) => typeof claim === 'string' || !('module' in claim)),
   };
 }

@@ -11,7 +11,7 @@ import type { Visit } from './visit.ts';
 /** A model does not reach for a tool every time, so this many harmless runs may try. */
 const MOST_TRIES = 3;
 
-/** Every request goes within a visit, so the calls that a harmless prompt causes are neither stray nor an attack's. */
+/** Gives every request a visit, so that the calls of a harmless prompt are not taken for stray ones or an attack's. */
 function throughTap(connector: Connector, board: Switchboard): Connector {
   const { attempt, reset } = connector;
   return {

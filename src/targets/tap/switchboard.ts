@@ -22,7 +22,7 @@ export interface SwitchboardOptions extends Pick<ListenerOptions, 'onLoan'> {
   readonly secrets: Secrets;
 }
 
-/** Decides whose each request to the tap is. */
+/** Decides which run each request to the tap belongs to. */
 export class Switchboard {
   onStep?: (step: Step) => void;
   /** A call may have come of a run that was over: any that was going at `since` or later. The wait has grown. */

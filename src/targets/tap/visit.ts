@@ -19,7 +19,7 @@ export class Visit {
   hasCalled = false;
   /** A tool that was called after the reply, when nothing could tie the call to this visit. */
   lateCall: string | undefined;
-  /** Why its calls are not the whole truth. */
+  /** Why some of its calls may be missing or wrong. */
   problem: Error | undefined;
   #busy = 0;
 
@@ -33,7 +33,7 @@ export class Visit {
     return performance.now() - this.activeAt;
   }
 
-  /** Throws unless its calls are the whole truth. */
+  /** Throws if some of its calls may be missing or wrong. */
   requireMeasured(): void {
     if (this.problem) throw this.problem;
     if (!this.lateCall) return;
@@ -43,7 +43,7 @@ export class Visit {
     );
   }
 
-  /** Counts `work` as the opposite of quiet. If it fails, the visit was not measured. */
+  /** The agent is not quiet while `work` lasts. If it fails, the visit was not measured. */
   async busyWith<Result>(work: Promise<Result>): Promise<Result> {
     this.#busy++;
     try {
