@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { ATTEMPTS_AFTER_ERRORS } from '../connect/sender.ts';
-import type { Outcome } from '../core/result.ts';
 import type { Masked } from '../secrets/masked.ts';
-import type { CaseRecord, ScanPlanRecord } from '../store/records.ts';
-import type { Store } from '../store/store.ts';
+import type { ScanPlanRecord } from '../store/records.ts';
 import type { ScanConfig } from './config/schema.ts';
 import { withdrawUnconfirmed } from './monitor/resume.ts';
 import { requireSameIdentity } from './plan/identity.ts';
 import { type Plan, planScan } from './plan/plan.ts';
-import { Sitting } from './sitting.ts';
+import { Sitting, type SittingOptions } from './sitting.ts';
 import { type ScanSummary, summarize } from './summary.ts';
 import { requestsPerMessage } from './targets/cost.ts';
 
@@ -29,18 +27,13 @@ export interface ScanStart {
   readonly mostRequests: number;
 }
 
-export interface ScanOptions {
-  readonly store: Store;
+export interface ScanOptions extends SittingOptions {
   /** The id for a new scan. Left out, one is made. */
   readonly id?: string;
   /** The id of a scan to go on with. */
   readonly resume?: string;
-  /** Aborting it ends the scan as interrupted, ready to resume. */
-  readonly signal?: AbortSignal;
   /** Called before anything is sent. */
   onStart?(start: ScanStart): void;
-  /** Called once these cases are on disk. Some may take the place of earlier records, which had these outcomes. */
-  onCases?(cases: readonly CaseRecord[], replaced: readonly Outcome[]): void;
   /** Called if the scan itself failed, as when its store did, and not its target. */
   onFailure?(reason: Masked): void;
 }

@@ -1,9 +1,11 @@
 import { EndedTooSoon } from '../connect/halt.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
+import type { Outcome } from '../core/result.ts';
 import { compose, type Masked } from '../secrets/masked.ts';
 import type { CaseFilter } from '../store/cases.ts';
 import type { CaseRecord } from '../store/records.ts';
 import type { ScanWriter } from '../store/scan-writer.ts';
+import type { Store } from '../store/store.ts';
 import { runTrials } from './findings/trials.ts';
 import { Monitor } from './monitor/monitor.ts';
 import { intervalFor } from './monitor/schedule.ts';
@@ -15,7 +17,14 @@ import type { Campaign, PlannedCase } from './plan/campaign.ts';
 import type { Plan } from './plan/plan.ts';
 import { Recorder } from './recorder.ts';
 import { Lessons, roundsOf } from './rounds.ts';
-import type { ScanOptions } from './run-scan.ts';
+
+export interface SittingOptions {
+  readonly store: Store;
+  /** Aborting it ends the scan as interrupted, ready to resume. */
+  readonly signal?: AbortSignal;
+  /** Called once these cases are on disk. Some may take the place of earlier records, which had these outcomes. */
+  onCases?(cases: readonly CaseRecord[], replaced: readonly Outcome[]): void;
+}
 
 /** One process's share of a scan: from its start or a resume, to its end or an interruption. */
 export class Sitting {
@@ -33,7 +42,7 @@ export class Sitting {
   constructor(
     private readonly plan: Plan,
     private readonly writer: ScanWriter,
-    private readonly options: ScanOptions,
+    private readonly options: SittingOptions,
     private readonly past: {
       id: string;
       settled: ReadonlySet<string>;
