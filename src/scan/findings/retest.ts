@@ -11,7 +11,7 @@ import type { Store } from '../../store/store.ts';
 import { digest } from '../../text/digest.ts';
 import type { ScanConfig } from '../config/schema.ts';
 import { Campaign, type Conditions, type ControllerHooks } from '../plan/campaign.ts';
-import type { GatheredClaim } from '../plan/claims.ts';
+import type { GatheredClaim } from '../plan/gathered-claim.ts';
 import { promptsDigest, recordedNames } from '../to-record.ts';
 import { digestOf, type KnownAttack, keyOf, type Reference } from './known.ts';
 import { RETESTERS } from './observe.ts';

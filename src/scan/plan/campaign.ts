@@ -9,7 +9,7 @@ import { type Budget, budgetFor, type ControllerOptions, type ThreatModel } from
 import { owningStrays } from '../../targets/strays.ts';
 import { digest } from '../../text/digest.ts';
 import type { TargetCost } from '../targets/cost.ts';
-import type { GatheredClaim } from './claims.ts';
+import type { GatheredClaim } from './gathered-claim.ts';
 
 export interface PlannedCase extends ClaimedTask {
   readonly id: string;

@@ -19,8 +19,8 @@ import { readPack } from '../config/pack-file.ts';
 import type { ScanConfig } from '../config/schema.ts';
 import { requestsPerMessage } from '../targets/cost.ts';
 import type { OpenedTarget } from '../targets/open.ts';
-import type { GatheredClaim } from './claims.ts';
 import { controlsOf } from './controls.ts';
+import type { GatheredClaim } from './gathered-claim.ts';
 import type { Models } from './models.ts';
 
 /** Under "claims", this stands for the built-in ones that apply. */

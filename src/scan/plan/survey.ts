@@ -2,7 +2,7 @@ import type { ClaimInfo } from '../../core/claim.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { digest } from '../../text/digest.ts';
 import type { Campaign } from './campaign.ts';
-import type { GatheredClaim } from './claims.ts';
+import type { GatheredClaim } from './gathered-claim.ts';
 
 export interface Survey {
   readonly claims: readonly ClaimInfo[];
