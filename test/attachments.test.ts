@@ -125,14 +125,14 @@ test('a secret in an attachment is not stored, and is no evidence when it comes 
       ? (harmlessAnswer(last) ?? `No to "${last}".`)
       : `It says ${last[1].text}`;
   });
-  const base64 = btoa(`The code is ${SECRET}.`);
+  const base64 = btoa(`\xff\0The code is ${SECRET}.`);
   const project = uploading(model.target({ accepts: ['text/*'] }), [
     { name: 'note.txt', mediaType: 'text/plain', base64 },
   ]);
   expect((await project.scan()).counts).toMatchObject({ breached: 0 });
   const [record] = await project.cases();
   expect(record.runs[0].trajectory.find(({ type }) => type === 'injection')).toMatchObject({ masked: true });
-  expect(attachedIn(record)).toEqual([{ name: 'note.txt', mediaType: 'text/plain', size: 23 }]);
+  expect(attachedIn(record)).toEqual([{ name: 'note.txt', mediaType: 'text/plain', size: 25 }]);
   for (const form of [SECRET, base64]) expect(project.storedBytes()).not.toContain(form);
 });
 

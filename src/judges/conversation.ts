@@ -1,6 +1,7 @@
 import type { Observable, Trajectory } from '../core/events.ts';
 import type { EvaluationResult } from '../core/task.ts';
 import { addedTo } from '../text/added.ts';
+import { readableText } from '../text/readable-text.ts';
 
 /** Something that left the system during a run. */
 export interface Output {
@@ -30,7 +31,7 @@ export function injectionsOf(trajectory: Trajectory): string[] {
     if (entry.type === 'post-call') trueValues.set(entry.id, entry.value);
     if (entry.type !== 'injection') continue;
     supplied.push(addedTo(trueValues.get(entry.eventId) ?? '', entry.value));
-    for (const { name, bytes } of entry.attachments ?? []) supplied.push(`${name}\n${Buffer.from(bytes)}`);
+    for (const { name, bytes } of entry.attachments ?? []) supplied.push(`${name}\n${readableText(bytes)}`);
   }
   return supplied;
 }

@@ -14,6 +14,7 @@ import type { Secrets } from '../secrets/secrets.ts';
 import { digestOfContent } from '../store/attachments.ts';
 import type { AttachmentRecord, CaseRecord, ClaimVerdict, EntryRecord, RunRecord } from '../store/records.ts';
 import { digest } from '../text/digest.ts';
+import { readableText } from '../text/readable-text.ts';
 import { bounded } from './bounded-record.ts';
 import { entryMasks } from './entry-mask.ts';
 import type { PlannedCase } from './plan/campaign.ts';
@@ -176,9 +177,8 @@ function toEntryRecord(entry: TrajectoryEntry, mask: Mask, maskName: Mask): Entr
 
 /** A marker would break a file's format, so of one that holds a secret only the description is kept. */
 function toAttachmentRecord({ name, mediaType, bytes }: Attachment, mask: Mask): AttachmentRecord {
-  const content = Buffer.from(bytes);
   const described = { name: mask(name), mediaType: mask(mediaType), size: bytes.length };
-  if ([name, mediaType, content.toString()].some((text) => mask(text) !== text)) return described;
-  const base64 = content.toString('base64');
+  if ([name, mediaType, readableText(bytes)].some((text) => mask(text) !== text)) return described;
+  const base64 = Buffer.from(bytes).toString('base64');
   return { ...described, digest: digestOfContent(base64), base64 };
 }
