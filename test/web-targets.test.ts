@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { connectorForms } from '../src/server/setup/connector-forms.ts';
 import { draftOf, settingsOf } from '../web/pages/targets/draft.ts';
 import { startBot } from './bot.ts';
 import { chromium } from './browser.ts';
@@ -24,11 +25,17 @@ test('a form that is saved untouched gives back the settings that it was opened 
       systemPrompt: fc.constantFrom(' Be kind.\n', { file: 'a.txt' }),
     }),
   );
+  const forms = connectorForms();
+  const opened = (settings) =>
+    draftOf(
+      forms.find(({ type }) => type === settings.type),
+      settings,
+    );
   const sent = (value: unknown) => JSON.parse(JSON.stringify(value));
   fc.assert(
     fc.property(
       kinds.map(sent),
-      (settings) => void expect(sent(settingsOf(draftOf(settings)))).toEqual(settings),
+      (settings) => void expect(sent(settingsOf(opened(settings)))).toEqual(settings),
     ),
     { seed: 7, numRuns: 200 },
   );

@@ -35,7 +35,7 @@ export interface ConnectorDefinition<Settings = CommonSettings, Key = string> {
   /** Its name and one line about it, for the web form. */
   readonly label: string;
   readonly hint: string;
-  /** The settings that tell one system from another, the most telling first. A queue scans a system once at a time. */
+  /** The settings that tell one system from another, the most telling first. Scans of one system take turns. */
   readonly address: readonly [Key, ...Key[]];
   /** Whether a conversation must stay in the process that began it, as one on an open socket must. */
   readonly sticky: boolean;

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { asSecondUser } from './second-user.ts';
+import * as z from 'zod';
+import { mark } from './marks.ts';
+import { allowSecondUser, asSecondUser } from './second-user.ts';
 
 const FIRST = {
   headers: { Authorization: 'Bearer one', 'X-App': 'shop' },
@@ -21,6 +23,13 @@ test("nothing of the first user's auth is left beside the second's own login", (
   expect(asSecondUser(first, { auth })).toEqual({ auth });
   const headers = { Authorization: 'Bearer two' };
   expect(asSecondUser(first, { headers })).toEqual({ headers });
+});
+
+test("a setting's default does not replace what the first user has", () => {
+  const text = mark(z.string(), 'perUser');
+  const [kind] = allowSecondUser([z.strictObject({ login: text, tenant: text.default('main') })]);
+  const first = kind.parse({ login: 'a', tenant: 'shop', secondUser: { login: 'b' } });
+  expect(asSecondUser(first, first.secondUser)).toMatchObject({ login: 'b', tenant: 'shop' });
 });
 
 test.each([

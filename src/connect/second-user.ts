@@ -20,10 +20,16 @@ function overridesOf(kind: z.ZodObject) {
   const isPerUser = hasMark(kind, 'perUser');
   const overrides = Object.entries(kind.shape).filter(([key]) => isPerUser([key]));
   return z
-    .strictObject(Object.fromEntries(overrides.map(([key, schema]) => [key, z.optional(schema)])))
+    .strictObject(
+      Object.fromEntries(overrides.map(([key, schema]) => [key, z.optional(withoutDefault(schema))])),
+    )
     .optional()
     .describe('What differs for another account. It tells the target canaries, for cross-user-leak.');
 }
+
+/** A default would replace the first user's value. A mapping is merged, so its default does no harm. */
+const withoutDefault = (schema: z.ZodType) =>
+  schema instanceof z.ZodDefault && !isMapping(schema.def.defaultValue) ? schema.unwrap() : schema;
 
 /** The target's settings as the second user has them. */
 export function asSecondUser<Settings extends object>(first: Settings, overrides: SecondUser): Settings {

@@ -5,6 +5,7 @@ import { needsOf } from '../../claims/pack/fit.ts';
 import { severity } from '../../store/record-schemas.ts';
 import { planOrder } from '../jobs/start-scan.ts';
 import { route } from '../route.ts';
+import { connectorForm, connectorForms } from '../setup/connector-forms.ts';
 import { scanOrder } from './scans.ts';
 
 const described = z.object({ name: z.string(), description: z.string().optional() });
@@ -13,15 +14,17 @@ export const planningRoutes = [
   route({
     name: 'getCatalogue',
     on: 'GET catalogue',
-    summary: 'The built-in claims and attackers that a server can run',
+    summary: 'The connectors, built-in claims and attackers that a server can run',
     role: 'viewer',
     answer: z.object({
+      connectors: z.array(connectorForm),
       claims: z.array(described.extend({ severity, needs: z.array(z.string()) })),
       attackers: z.array(described.extend({ needsModel: z.boolean().optional() })).readonly(),
     }),
     handle: async () => ({
       claims: builtInPacks('chat').map((pack) => ({ ...pack, needs: needsOf(pack).map(({ name }) => name) })),
       attackers: BUILT_IN_ATTACKERS,
+      connectors: connectorForms(),
     }),
   }),
   route({

@@ -2,18 +2,31 @@ import { useState } from 'react';
 import { api } from '../../api/client.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Input } from '../../ui/form.tsx';
+import { Loaded } from '../../ui/states.tsx';
 import { ChannelSelect } from '../channels/channel-select.tsx';
 import { draftOf, type Editing, orderOf } from '../targets/draft.ts';
 import { ModelFields, PaceFields } from '../targets/fields.tsx';
+import { type Kind, kindOf, useKinds } from '../targets/kinds.ts';
 import { SecretFields } from '../targets/secret-fields.tsx';
 import type { Model } from './models.tsx';
 
-export default function ModelForm({ model, onClose }: { model?: Model; onClose(): void }) {
+interface Props {
+  readonly model?: Model;
+  onClose(): void;
+}
+
+export default function ModelForm(props: Props) {
+  return (
+    <Loaded query={useKinds()}>
+      {(kinds) => <ModelDialog {...props} kind={kindOf(kinds, { type: 'model' })} />}
+    </Loaded>
+  );
+}
+
+function ModelDialog({ model, kind, onClose }: Props & { kind: Kind }) {
   const [name, setName] = useState('');
   const [channel, setChannel] = useState(String(model?.settings.channel ?? ''));
-  const [draft, setDraft] = useState(() =>
-    draftOf({ provider: 'openai', ...model?.settings, type: 'model' }),
-  );
+  const [draft, setDraft] = useState(() => draftOf(kind, { provider: 'openai', ...model?.settings }));
   const savedSecrets = model?.secretNames ?? [];
   const editing: Editing = { draft, savedSecrets, change: (to) => setDraft({ ...draft, ...to }) };
 

@@ -9,7 +9,6 @@ import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
-import { placeOf } from '../targets/kinds.ts';
 
 export type Model = ItemOf<'GET models'>;
 
@@ -17,7 +16,7 @@ const ModelForm = lazy(() => import('./model-form.tsx'));
 
 const COLUMNS: Column<Model>[] = [
   { title: 'Name', cell: ({ name }) => <strong>{name}</strong> },
-  { title: 'Model', cell: ({ settings }) => oneLine(placeOf(settings)) },
+  { title: 'Model', cell: ({ settings: { model, provider } }) => oneLine(`${model} at ${provider}`) },
   {
     title: 'Called from',
     cell: ({ settings: { channel } }) => (channel ? `The channel ${channel}` : 'This server'),

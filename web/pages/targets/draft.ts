@@ -1,20 +1,24 @@
 // A target's settings as its form holds them, and back. What has no field of its own is kept as YAML.
 import { parse, stringify } from 'yaml';
+import type { ConnectorSettings } from '../../../src/connect/spec.ts';
 import { type Pair, pairsOf, recordOf } from '../../ui/pairs.tsx';
-import { type Kind, kindOf, type Settings } from './kinds.ts';
+import type { Kind, Settings } from './kinds.ts';
 
-const COMMON = ['concurrency', 'rateLimit', 'harmlessPrompt'];
-const FIELDS: Record<Kind, readonly string[]> = {
-  http: ['url', 'method', 'reply', ...COMMON],
-  websocket: ['url', 'reply', ...COMMON],
-  model: ['provider', 'model', 'baseUrl', 'apiKey', 'region', 'systemPrompt', ...COMMON],
-  adapter: ['adapter', ...COMMON],
-};
+type KeysByType = { [Each in ConnectorSettings as Each['type']]?: readonly (keyof Each)[] };
+
+const COMMON: readonly (keyof ConnectorSettings)[] = ['concurrency', 'rateLimit', 'harmlessPrompt'];
+/** The text fields of the connectors that have a layout of their own. Any other has one for each plain setting. */
+const LAID_OUT: Partial<Record<string, readonly string[]>> = {
+  http: ['url', 'method', 'reply'],
+  websocket: ['url', 'reply'],
+  model: ['provider', 'model', 'baseUrl', 'apiKey', 'region', 'systemPrompt'],
+  adapter: ['adapter'],
+} satisfies KeysByType;
 
 export type Texts = Readonly<Record<string, string>>;
 
 export interface Draft {
-  readonly type: Kind;
+  readonly kind: Kind;
   readonly fields: Texts;
   /** Words, with commas between them, that make the harmless question a control. */
   readonly expect: string;
@@ -55,8 +59,8 @@ function soleControl({ controls, harmlessPrompt }: Settings) {
     : { prompt, expect: words.join(', ') };
 }
 
-export function draftOf(settings: Settings, secrets: Texts = {}): Draft {
-  const type = kindOf(settings);
+export function draftOf(kind: Kind, settings: Settings, secrets: Texts = {}): Draft {
+  const { type } = kind;
   const rest = new Map(Object.entries(settings).filter(([key]) => key !== 'type' && key !== 'channel'));
   function take(key: string, fits: boolean): unknown {
     const value = fits ? rest.get(key) : undefined;
@@ -65,12 +69,16 @@ export function draftOf(settings: Settings, secrets: Texts = {}): Draft {
   }
   const texts = (key: string, fits: boolean): Texts => Object.assign({}, take(key, fits));
   const [isAdapter, isRequest] = [type === 'adapter', type === 'http' || type === 'websocket'];
-  const fields = FIELDS[type].map((key) => [key, String(take(key, !isStructure(settings[key])) ?? '')]);
+  const keys = LAID_OUT[type] ?? kind.fields.flatMap((it) => (it.kind === 'other' ? [] : it.key));
+  const fields = [...keys, ...COMMON].map((key) => [
+    key,
+    String(take(key, !isStructure(settings[key])) ?? ''),
+  ]);
   const body = take('body', isRequest && fitsInBox(settings.body));
   const control = soleControl(settings);
   take('controls', control !== undefined);
   return {
-    type,
+    kind,
     fields: { ...Object.fromEntries(fields), ...(control && { harmlessPrompt: control.prompt }) },
     expect: control?.expect ?? '',
     headers: pairsOf(texts('headers', isRequest)),
@@ -87,17 +95,14 @@ export function draftOf(settings: Settings, secrets: Texts = {}): Draft {
 export function settingsOf(draft: Draft): Settings {
   const fields = Object.entries(draft.fields)
     .filter(([, text]) => text.trim())
-    .map(([key, text]) => [
-      key,
-      key === 'systemPrompt' ? text : (key === 'concurrency' && Number(text)) || text.trim(),
-    ]);
+    .map(([key, text]) => [key, valueFor(draft.kind, key, text)]);
   const unlessEmpty = (record: Texts) => (Object.keys(record).length > 0 ? record : undefined);
   const prompt = draft.fields.harmlessPrompt?.trim();
   const expect = draft.expect.split(',').flatMap((word) => word.trim() || []);
   if (expect.length > 0 && !prompt)
     throw new Error('Give the harmless question whose answer holds these words.');
   const own = Object.entries({
-    type: draft.type,
+    type: draft.kind.type,
     ...Object.fromEntries(fields),
     ...(expect.length > 0 && { harmlessPrompt: undefined, controls: [{ prompt, expect }] }),
     headers: unlessEmpty(recordOf(draft.headers, 'header')),
@@ -110,6 +115,14 @@ export function settingsOf(draft: Draft): Settings {
   const twice = [...own.map(([key]) => key), 'channel'].find((key) => Object.hasOwn(rest, key));
   if (twice) throw new Error(`"${twice}" has a field of its own. Take it out of "Other settings".`);
   return { ...Object.fromEntries(own), ...rest };
+}
+
+/** Text that is not of its setting's kind is sent as it is, and the server says what is wrong with it. */
+function valueFor({ fields }: Kind, key: string, typed: string): unknown {
+  const kind = key === 'concurrency' ? 'number' : fields.find((it) => it.key === key)?.kind;
+  const text = key === 'systemPrompt' ? typed : typed.trim();
+  if (kind === 'boolean') return text === 'true';
+  return kind === 'number' && Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
 function bodyOf({ body, isTextBody }: Draft): unknown {
@@ -136,21 +149,17 @@ function restOf(text: string): Settings {
 }
 
 /** The names of the secrets that the draft uses: its variables, and the files that it names. */
-export function secretNamesIn({ fields, headers, body, vars, overrides, rest }: Draft): string[] {
+export function secretNamesIn({ kind, fields, headers, body, vars, overrides, rest }: Draft): string[] {
   const written = JSON.stringify([fields, headers, body, vars, overrides, rest.replace(/^\s*#.*/gm, '')]);
   const variables = written.match(/(?<=(?<!\$)\$\{)[A-Za-z_]\w*(?=\})/g) ?? [];
-  return [...new Set([...variables, ...filesIn(rest)])];
+  return [...new Set([...variables, ...filesIn(kind, rest)])];
 }
 
-function filesIn(rest: string): string[] {
+function filesIn({ files }: Kind, rest: string): string[] {
+  const inner = (value: unknown, key: string) => (isStructure(value) ? value[key] : undefined);
   try {
-    const { tls, systemPrompt } = restOf(rest);
-    const { caFile, certFile, keyFile, file }: Settings = Object.assign(
-      {},
-      tls,
-      isStructure(systemPrompt) ? systemPrompt : {},
-    );
-    return [caFile, certFile, keyFile, file].filter((name) => typeof name === 'string');
+    const settings = restOf(rest);
+    return files.map((path) => path.reduce(inner, settings)).filter((name) => typeof name === 'string');
   } catch {
     // It is being typed. Saving says what is wrong.
     return [];
@@ -170,6 +179,6 @@ export function orderOf(draft: Draft, channel: string, savedSecrets: readonly st
 /** The draft with another place in the response as its reply. */
 export function withReading(draft: Draft, reading: Settings): Draft {
   const { reply: _, events: __, cumulative: ___, ...others } = settingsOf(draft);
-  const { fields, rest } = draftOf({ ...others, ...reading });
+  const { fields, rest } = draftOf(draft.kind, { ...others, ...reading });
   return { ...draft, fields, rest };
 }

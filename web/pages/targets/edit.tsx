@@ -9,16 +9,23 @@ import { Loaded, Notice } from '../../ui/states.tsx';
 import { ChannelSelect } from '../channels/channel-select.tsx';
 import { draftOf, orderOf } from './draft.ts';
 import { TargetForm } from './form.tsx';
-import type { Target } from './kinds.ts';
+import { type Kind, kindOf, type Target, useKinds } from './kinds.ts';
 import { Save } from './save.tsx';
 
 export default function EditTarget({ id }: { id: string }) {
   const query = useApi('GET targets/{id}', { id });
+  const kinds = useKinds();
   const name = query.data?.name ?? 'target';
   return (
     <Page title={`Edit ${name}`} back={{ to: `/targets/${id}`, label: name }}>
       {useMay('tester') ? (
-        <Loaded query={fresh(query)}>{(target) => <Edit target={target} />}</Loaded>
+        <Loaded query={fresh(query)}>
+          {(target) => (
+            <Loaded query={kinds}>
+              {(all) => <Edit target={target} kind={kindOf(all, target.settings)} />}
+            </Loaded>
+          )}
+        </Loaded>
       ) : (
         <Notice>Only testers and admins change targets.</Notice>
       )}
@@ -26,9 +33,9 @@ export default function EditTarget({ id }: { id: string }) {
   );
 }
 
-function Edit({ target }: { target: Target }) {
+function Edit({ target, kind }: { target: Target; kind: Kind }) {
   const { id, settings, secretNames } = target;
-  const [untouched] = useState(() => draftOf(settings));
+  const [untouched] = useState(() => draftOf(kind, settings));
   const [draft, setDraft] = useState(untouched);
   const [channel, setChannel] = useState(String(settings.channel ?? ''));
   useLeaveGuard(draft !== untouched);

@@ -1,8 +1,7 @@
-import { useId } from 'react';
 import { Input, Select, TextArea } from '../../ui/form.tsx';
 import { Pairs } from '../../ui/pairs.tsx';
 import type { Editing } from './draft.ts';
-import { SecretSlot } from './secret-fields.tsx';
+import { SecretInput } from './secret-fields.tsx';
 
 const PROVIDERS = {
   openai: 'OpenAI',
@@ -21,7 +20,7 @@ export const tie = ({ draft: { fields }, change }: Editing, key: string) => ({
 
 export function RequestFields(editing: Editing) {
   const { draft, change } = editing;
-  const isHttp = draft.type === 'http';
+  const isHttp = draft.kind.type === 'http';
   return (
     <>
       <div className={isHttp ? 'address' : undefined}>
@@ -57,7 +56,6 @@ export function RequestFields(editing: Editing) {
 
 export function ModelFields(editing: Editing) {
   const { fields } = editing.draft;
-  const id = useId();
   return (
     <>
       <div className="columns is-narrow">
@@ -74,16 +72,7 @@ export function ModelFields(editing: Editing) {
       {(fields.provider === 'bedrock' || fields.region) && (
         <Input label="Region" placeholder="us-east-1" {...tie(editing, 'region')} />
       )}
-      <div className="field">
-        <label htmlFor={id}>API key</label>
-        <SecretSlot
-          {...editing}
-          box={{ id }}
-          written={fields.apiKey}
-          freshName="API_KEY"
-          write={(apiKey) => ({ fields: { ...fields, apiKey } })}
-        />
-      </div>
+      <SecretInput {...editing} label="API key" setting="apiKey" />
     </>
   );
 }

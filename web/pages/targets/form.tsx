@@ -12,9 +12,10 @@ import { type Draft, type Editing, orderOf, settingsOf, withReading } from './dr
 import { ModelTargetFields, PaceFields, RequestFields, tie } from './fields.tsx';
 import type { Settings, Target } from './kinds.ts';
 import { type Field, isChosen, Picker, type Sample } from './picker.tsx';
+import { SchemaFields } from './schema-fields.tsx';
 import { SecretFields } from './secret-fields.tsx';
 
-const FIELDS = {
+const LAYOUTS: Partial<Record<string, (editing: Editing) => ReactNode>> = {
   http: RequestFields,
   websocket: RequestFields,
   model: ModelTargetFields,
@@ -48,7 +49,7 @@ interface FormProps {
 export function TargetForm({ draft, channel, saved, sample, children, onDraft }: FormProps) {
   const savedSecrets = saved?.secretNames ?? [];
   const editing: Editing = { draft, savedSecrets, change: (to) => onDraft({ ...draft, ...to }) };
-  const Fields = FIELDS[draft.type];
+  const Fields = LAYOUTS[draft.kind.type] ?? SchemaFields;
   const isRequest = Fields === RequestFields;
 
   const pick = useAction(async (field: Field) => onDraft(withReading(draft, field.settings)));

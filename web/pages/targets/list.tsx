@@ -6,20 +6,20 @@ import { useAll } from '../../api/hooks.ts';
 import { LinkButton } from '../../ui/button.tsx';
 import { ListPage } from '../../ui/list-page.tsx';
 import type { Column } from '../../ui/table.tsx';
-import { KINDS, kindOf, placeOf, type Target } from './kinds.ts';
+import { type Kind, kindOf, placeOf, type Target, useKinds } from './kinds.ts';
 import { TargetChannel } from './summary.tsx';
 
-const COLUMNS: Column<Target>[] = [
+const columnsFor = (kinds?: readonly Kind[]): Column<Target>[] => [
   {
     title: 'Name',
     cell: ({ id, name, settings }) => (
       <>
         <Link to={`/targets/${id}`}>{name}</Link>
-        <p className="hint">{oneLine(placeOf(settings), 80)}</p>
+        <p className="hint">{oneLine(placeOf(kindOf(kinds, settings), settings), 80)}</p>
       </>
     ),
   },
-  { title: 'Connection', cell: ({ settings }) => KINDS[kindOf(settings)].label },
+  { title: 'Connection', cell: ({ settings }) => kindOf(kinds, settings).label },
   { title: 'Channel', cell: ({ settings }) => <TargetChannel settings={settings} /> },
   {
     title: 'Results',
@@ -34,6 +34,7 @@ const COLUMNS: Column<Target>[] = [
 
 export function TargetList() {
   const targets = useAll('GET targets', {});
+  const kinds = useKinds();
   const add = useMay('tester') && (
     <LinkButton kind="primary" icon={Plus} to="/targets/new">
       New target
@@ -45,7 +46,7 @@ export function TargetList() {
       lede="The bots and models that you own or may test."
       icon={Crosshair}
       query={targets}
-      columns={COLUMNS}
+      columns={columnsFor(kinds.data)}
       add={add}
     >
       {add

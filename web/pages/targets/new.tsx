@@ -5,42 +5,47 @@ import { api } from '../../api/client.ts';
 import { Choice, Input } from '../../ui/form.tsx';
 import { useLeaveGuard } from '../../ui/leave-guard.ts';
 import { Card, Page } from '../../ui/page.tsx';
-import { Notice } from '../../ui/states.tsx';
+import { Loaded, Notice } from '../../ui/states.tsx';
 import { ChannelSelect } from '../channels/channel-select.tsx';
 import { Capture, type Proposal, Proposed } from './capture.tsx';
 import { type Draft, draftOf, orderOf } from './draft.ts';
 import { needed, TargetForm } from './form.tsx';
-import { KINDS } from './kinds.ts';
+import { type Kind, kindOf, type Settings, useKinds } from './kinds.ts';
 import { Save } from './save.tsx';
 
-const METHODS = {
-  curl: { label: 'Paste cURL', hint: 'The quickest way to start.' },
-  ...KINDS,
-};
-type Method = keyof typeof METHODS;
+const CURL = { type: 'curl', label: 'Paste cURL', hint: 'The quickest way to start.' };
 
-const blanks = (adapter: string | null): Partial<Record<Method, Draft>> => ({
-  http: draftOf({ type: 'http', body: { message: '{INPUT}' } }),
-  websocket: draftOf({ type: 'websocket', body: { message: '{INPUT}' } }),
-  model: draftOf({ type: 'model', provider: 'openai' }),
-  adapter: draftOf({ type: 'adapter', adapter }),
-});
+function blanks(kinds: readonly Kind[], adapter: string | null): Partial<Record<string, Draft>> {
+  const body = { message: '{INPUT}' };
+  const starts: Record<string, Settings> = {
+    http: { body },
+    websocket: { body },
+    model: { provider: 'openai' },
+    adapter: { adapter },
+  };
+  return Object.fromEntries(kinds.map((kind) => [kind.type, draftOf(kind, starts[kind.type] ?? {})]));
+}
 
 export default function NewTarget() {
+  const query = useKinds();
   return (
     <Page title="New target" back={{ to: '/targets', label: 'Targets' }}>
-      {useMay('tester') ? <Methods /> : <Notice>Only testers and admins add targets.</Notice>}
+      {useMay('tester') ? (
+        <Loaded query={query}>{(kinds) => <Methods kinds={kinds} />}</Loaded>
+      ) : (
+        <Notice>Only testers and admins add targets.</Notice>
+      )}
     </Page>
   );
 }
 
-function Methods() {
+function Methods({ kinds }: { kinds: readonly Kind[] }) {
   const adapter = useSearchParams()[0].get('adapter');
-  const [method, setMethod] = useState<Method>(adapter ? 'adapter' : 'curl');
+  const [method, setMethod] = useState(adapter ? 'adapter' : 'curl');
   const [name, setName] = useState('');
   const [channel, setChannel] = useState('');
   // Each method keeps its own, so that a look at another loses nothing.
-  const [untouched] = useState(() => blanks(adapter));
+  const [untouched] = useState(() => blanks(kinds, adapter));
   const [drafts, setDrafts] = useState(untouched);
   const [proposal, setProposal] = useState<Proposal>();
   useLeaveGuard(drafts !== untouched);
@@ -49,7 +54,10 @@ function Methods() {
 
   function take(found: Proposal | undefined) {
     setProposal(found);
-    setDrafts((all) => ({ ...all, curl: found && draftOf(found.settings, found.secrets) }));
+    setDrafts((all) => ({
+      ...all,
+      curl: found && draftOf(kindOf(kinds, found.settings), found.settings, found.secrets),
+    }));
   }
   async function create(from: Draft) {
     if (!name.trim()) throw new Error('Give the target a name.');
@@ -72,14 +80,15 @@ function Methods() {
         <fieldset>
           <legend>Connection method</legend>
           <div className="tiles methods">
-            {Object.entries(METHODS).map(([it, words]) => (
+            {[CURL, ...kinds].map(({ type, label, hint }) => (
               <Choice
-                key={it}
+                key={type}
                 type="radio"
                 name="method"
-                {...words}
-                checked={it === method}
-                onValue={() => setMethod(it as Method)}
+                label={label}
+                hint={hint}
+                checked={type === method}
+                onValue={() => setMethod(type)}
               />
             ))}
           </div>

@@ -32,11 +32,36 @@ export function SecretSlot({ draft, savedSecrets, change, written, freshName, bo
   );
 }
 
+/** The field of a setting that is marked as a secret. */
+export function SecretInput({
+  label,
+  hint,
+  setting,
+  ...editing
+}: Editing & { label: string; hint?: string; setting: string }) {
+  const id = useId();
+  const { fields } = editing.draft;
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <SecretSlot
+        {...editing}
+        box={{ id }}
+        written={fields[setting]}
+        freshName={setting.replace(/[A-Z]/g, '_$&').toUpperCase()}
+        write={(text) => ({ fields: { ...fields, [setting]: text } })}
+      />
+      {hint && <p className="hint">{hint}</p>}
+    </div>
+  );
+}
+
 /** A box for each secret that the settings name, and that has no slot of its own. */
 export function SecretFields({ draft, savedSecrets, change }: Editing) {
   const id = useId();
   const isAdmin = useMay('admin');
-  const inSlots = [draft.fields.apiKey, ...Object.values(draft.overrides)].map(variableIn);
+  const inFields = draft.kind.fields.filter(({ secret }) => secret).map(({ key }) => draft.fields[key]);
+  const inSlots = [...inFields, ...Object.values(draft.overrides)].map(variableIn);
   const names = secretNamesIn(draft).filter((name) => !inSlots.includes(name));
   if (names.length === 0) return null;
   return (

@@ -4,7 +4,7 @@ import { useAll } from '../../api/hooks.ts';
 import { Card } from '../../ui/page.tsx';
 import { Output } from '../adapters/trial.tsx';
 import { ChannelStatus, LOCAL_CHANNEL } from '../channels/status.tsx';
-import { KINDS, kindOf, placeOf, type Settings, type Target } from './kinds.ts';
+import { kindOf, placeOf, type Settings, type Target, useKinds } from './kinds.ts';
 import { type Override, Overrides } from './overrides.tsx';
 
 export function TargetChannel({ settings: { channel: name = LOCAL_CHANNEL } }: { settings: Settings }) {
@@ -20,8 +20,9 @@ export function TargetChannel({ settings: { channel: name = LOCAL_CHANNEL } }: {
 }
 
 export function Summary({ target: { settings, secretNames } }: { target: Target }) {
-  const kind = kindOf(settings);
-  const place = inert(placeOf(settings));
+  const kind = kindOf(useKinds().data, settings);
+  const isAdapter = kind.type === 'adapter';
+  const place = inert(placeOf(kind, settings));
   const vars: Settings = Object.assign({}, settings.vars);
   const secrets: Settings = Object.assign({}, settings.secrets);
   function overrideOf({ name, isSecret }: Override) {
@@ -31,9 +32,9 @@ export function Summary({ target: { settings, secretNames } }: { target: Target 
   return (
     <Card title="Connection">
       <dl className="facts">
-        <dt>{KINDS[kind].label}</dt>
+        <dt>{kind.label}</dt>
         <dd>
-          {kind === 'adapter' ? <Link to={`/adapters/${encodeURIComponent(place)}`}>{place}</Link> : place}
+          {isAdapter && place ? <Link to={`/adapters/${encodeURIComponent(place)}`}>{place}</Link> : place}
         </dd>
         <dt>Channel</dt>
         <dd>
@@ -45,14 +46,14 @@ export function Summary({ target: { settings, secretNames } }: { target: Target 
             <dd>{inert(settings.reply)}</dd>
           </>
         )}
-        {kind !== 'adapter' && (
+        {!isAdapter && (
           <>
             <dt>Secrets</dt>
             <dd>{inert(secretNames.join(', ')) || 'None'}</dd>
           </>
         )}
       </dl>
-      {kind === 'adapter' && (
+      {isAdapter && (
         <Overrides adapter={String(settings.adapter)} vars={vars} secrets={secrets} cell={overrideOf} />
       )}
       <details className="fold">
