@@ -7,7 +7,8 @@ import { patched } from '../saved/leaves.ts';
 import { type Item, name, named } from '../saved/shelf.ts';
 import { usersOf } from '../saved/usage.ts';
 import type { Services } from '../services.ts';
-import { trial, tryOut } from '../setup/trial.ts';
+import { tryOut } from '../setup/trial.ts';
+import { trial } from '../setup/trial-report.ts';
 import { deletion } from './deletion.ts';
 
 const values = z.record(z.string(), z.string());

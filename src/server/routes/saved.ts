@@ -9,7 +9,8 @@ import { type Edit, edited } from '../saved/custody.ts';
 import type { Saved, SavedDetail } from '../saved/saved-settings.ts';
 import { type Item, name, named } from '../saved/shelf.ts';
 import type { Services } from '../services.ts';
-import { trial, tryOut } from '../setup/trial.ts';
+import { tryOut } from '../setup/trial.ts';
+import { trial } from '../setup/trial-report.ts';
 import { deletion } from './deletion.ts';
 
 export const settings = mapping.describe(

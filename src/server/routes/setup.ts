@@ -7,7 +7,8 @@ import { name } from '../saved/shelf.ts';
 import { exported, exportTarget } from '../setup/export.ts';
 import { captureOrder, proposal, propose } from '../setup/proposal.ts';
 import { fetchAnswer, sample, sampleOf } from '../setup/sample.ts';
-import { admitNow, trial } from '../setup/trial.ts';
+import { admitNow } from '../setup/trial.ts';
+import { trial } from '../setup/trial-report.ts';
 import { secrets, settings } from './saved.ts';
 
 export const setupRoutes = [

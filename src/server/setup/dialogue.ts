@@ -7,7 +7,7 @@ import { maskStep, secretsOf } from '../../scan/secrets.ts';
 import { openTarget } from '../../scan/targets/open.ts';
 import type { ScanTarget } from '../../scan/targets/scan-target.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
-import { reportOf, type TrialReport } from './trial.ts';
+import { reportOf, type TrialReport } from './trial-report.ts';
 
 export interface Said {
   readonly report: TrialReport;

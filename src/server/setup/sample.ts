@@ -13,7 +13,7 @@ import { controlsOf, firstPromptOf } from '../../scan/plan/controls.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import { mapping } from '../route.ts';
 import { Dialogue } from './dialogue.ts';
-import type { TrialReport } from './trial.ts';
+import type { TrialReport } from './trial-report.ts';
 
 const MOST_REQUESTS = 6;
 const MOST_FIELDS = 200;

@@ -8,7 +8,7 @@ import { draftOf, type Editing, orderOf } from '../targets/draft.ts';
 import { ModelFields, PaceFields } from '../targets/fields.tsx';
 import { type Kind, kindOf, useKinds } from '../targets/kinds.ts';
 import { SecretFields } from '../targets/secret-fields.tsx';
-import type { Model } from './models.tsx';
+import type { Model } from './types.ts';
 
 interface Props {
   readonly model?: Model;

@@ -4,13 +4,11 @@ import { oneLine } from '../../../src/text/display.ts';
 import { useMay } from '../../api/caller.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/hooks.ts';
-import type { ItemOf } from '../../api/types.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
-
-export type Model = ItemOf<'GET models'>;
+import type { Model } from './types.ts';
 
 const ModelForm = lazy(() => import('./model-form.tsx'));
 

@@ -1,0 +1,3 @@
+import type { ItemOf } from '../../api/types.ts';
+
+export type Model = ItemOf<'GET models'>;
