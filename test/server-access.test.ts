@@ -12,12 +12,12 @@ const OPEN_TO = {
   viewer: `listSchedules getSchedule listDeliveries
     signIn signOut getOverview listScannedTargets compareScans listSweeps getSweep getSweepReport
     getCaller listChannels getChannel listAdapters getAdapter listAdapterVersions getAdapterVersion listTargets
-    getTarget listModels getModel listPromptSets listScans getScan followScan listCases getCase getReport getMetrics
+    getTarget listModels getModel listPromptSets listPacks listScans getScan followScan listCases getCase getReport getMetrics
     listTemplates exportTarget getCatalogue`,
   tester: `createSchedule pauseSchedule runSchedule deleteSchedule
     createTarget editTarget deleteTarget validateTarget createPromptSet getPromptSet deletePromptSet startScan
     pushScan abortScan resumeScan repeatScan replayFinding markFinding unmarkFinding pushSweep proposeTarget sampleTarget chatWithTarget
-    planScan previewPromptSet scanPracticeBot`,
+    planScan previewPromptSet createPack previewPack getPack deletePack scanPracticeBot`,
 };
 
 async function operationsOf(url: string) {

@@ -28,12 +28,13 @@ export function readScanOrder(choice: ConfigChoice) {
 
   const { target, models, protect, claims = [], attackers = [] } = checked;
   const prompts = claims.flatMap((it) => (typeof it === 'object' && 'prompts' in it ? it.prompts : []));
+  const packs = claims.flatMap((it) => (typeof it === 'object' && 'pack' in it ? it.pack : []));
   const names = [
     ...[target, models.attacker, models.judge].flatMap(filesIn),
     ...attackers.flatMap((it) => (typeof it === 'object' && 'regressions' in it ? it.regressions : [])),
     ...(protect.systemPrompt ? [protect.systemPrompt] : []),
-    // One that is not here may be a set that was uploaded.
-    ...prompts.filter((name) => existsSync(resolve(directory, name))),
+    // One that is not here may have been uploaded.
+    ...[...prompts, ...packs].filter((name) => existsSync(resolve(directory, name))),
   ];
   if (target.type === 'adapter' && document.adapters)
     remark(inert(`Using the server's adapter "${target.adapter}", not this config's script and defaults.`));

@@ -14,9 +14,11 @@ import type { QueueParts } from './queue/queue-runner.ts';
 import { WorkerLinks } from './queue/worker-links.ts';
 import { Sweeps } from './results/sweeps.ts';
 import { Adapters } from './saved/adapters.ts';
-import { PromptSets } from './saved/prompt-sets.ts';
+import type { PackDetail } from './saved/packs.ts';
+import type { PromptSetDetail } from './saved/prompt-sets.ts';
 import { SavedSettings } from './saved/saved-settings.ts';
 import { Shelf } from './saved/shelf.ts';
+import { Uploads } from './saved/uploads.ts';
 import { Vault } from './saved/vault.ts';
 import { Schedules } from './schedules/schedules.ts';
 import type { ServerSettings } from './settings.ts';
@@ -44,7 +46,8 @@ export async function openServices(db: Kysely<Tables>, settings: ServerSettings,
     adapters: new Adapters(db, vault),
     targets: new SavedSettings(db, 'targets', vault),
     models: new SavedSettings(db, 'models', vault),
-    promptSets: new PromptSets(db, vault),
+    promptSets: new Uploads<PromptSetDetail>(db, 'prompt_sets', 'prompt set', vault),
+    packs: new Uploads<PackDetail>(db, 'packs', 'pack', vault),
     store,
     sweeps: new Sweeps(store),
     jobs,

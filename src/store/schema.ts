@@ -5,6 +5,7 @@ import { type AttachmentTables, createAttachmentTables } from './tables/attachme
 import { addFiling } from './tables/filing.ts';
 import { createMarks, type MarkTables } from './tables/marks.ts';
 import { createOperationTables, type OperationTables } from './tables/operations.ts';
+import { createPacks, type PackTables } from './tables/packs.ts';
 import { createScanTables, type ScanTables } from './tables/scans.ts';
 import { createServerTables, type ServerTables } from './tables/server.ts';
 import { createTrials, type TrialTables } from './tables/trials.ts';
@@ -15,6 +16,7 @@ export interface Tables
     ServerTables,
     MarkTables,
     WorkerTables,
+    PackTables,
     OperationTables,
     TrialTables,
     AttachmentTables {}
@@ -29,4 +31,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '0006-filing': { up: addFiling },
   '0007-trials': { up: createTrials },
   '0008-attachments': { up: createAttachmentTables },
+  '0009-packs': { up: createPacks },
 };

@@ -5,6 +5,7 @@ import { Page } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
 import { adapterPages } from './adapters/routes.tsx';
 import { channelPages } from './channels/routes.tsx';
+import { PackList } from './packs/list.tsx';
 import { PromptSetList } from './prompt-sets/list.tsx';
 import { resultPages } from './results/routes.tsx';
 import { NewScan } from './scan/new-scan.tsx';
@@ -17,6 +18,7 @@ export const Pages = () => (
   <Switch>
     <Route path="/scans/new" component={NewScan} />
     <Route path="/prompt-sets" component={PromptSetList} />
+    <Route path="/packs" component={PackList} />
     {targetPages}
     {adapterPages}
     {channelPages}

@@ -9,6 +9,7 @@ import type { AdapterContent } from '../saved/adapters.ts';
 import { guardAdapterSecrets } from '../saved/custody.ts';
 import { mapTexts, type Settings } from '../saved/leaves.ts';
 import type { Saved } from '../saved/saved-settings.ts';
+import type { Uploads } from '../saved/uploads.ts';
 import type { Services } from '../services.ts';
 import { checkDocument, inConfig, type Job } from './job.ts';
 
@@ -67,8 +68,11 @@ export class Admission {
       throw new Refusal(403, "Only admins may use the server's own sidecar.");
     for (const model of Object.values(checked.models))
       if (model.channel) await this.useChannel(model.channel);
-    for (const claim of checked.claims ?? [])
-      if (typeof claim === 'object' && 'prompts' in claim) await this.#usePromptSet(claim.prompts);
+    for (const claim of checked.claims ?? []) {
+      if (typeof claim === 'string') continue;
+      if ('prompts' in claim) await this.#useUpload(claim.prompts, this.services.promptSets);
+      if ('pack' in claim) await this.#useUpload(claim.pack, this.services.packs);
+    }
 
     const job = {
       targetName: name,
@@ -151,11 +155,11 @@ export class Admission {
     return Object.fromEntries(resolved);
   }
 
-  async #usePromptSet(name: string): Promise<void> {
+  async #useUpload<Detail extends object>(name: string, uploads: Uploads<Detail>): Promise<void> {
     if (this.#files.has(name)) return;
-    const item = await this.services.promptSets.need(name);
+    const item = await uploads.need(name);
     this.uses.add(item.id);
-    this.#files.set(name, await this.services.promptSets.text(item));
+    this.#files.set(name, await uploads.text(item));
   }
 
   async #activeAdapter(name: string, target: Settings, channelId: string, vetted: boolean) {

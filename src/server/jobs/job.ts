@@ -47,7 +47,9 @@ export function checkDocument(document: Settings, targetName: string) {
   const refused = [
     ...Object.keys(document).filter((key) => !SETTINGS.test(key)),
     ...Object.keys(target).filter((key) => !(key in chat.shape) && key !== 'secondUser'),
-    ...claims.flatMap((it, index) => (typeof it === 'string' || 'prompts' in it ? [] : `claims.${index}`)),
+    ...claims.flatMap((it, index) =>
+      typeof it === 'string' || 'prompts' in it || 'pack' in it ? [] : `claims.${index}`,
+    ),
     ...attackers.flatMap((it, index) =>
       typeof it === 'string' || 'regressions' in it ? [] : `attackers.${index}`,
     ),

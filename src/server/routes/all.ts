@@ -1,6 +1,7 @@
 import { adapterRoutes } from './adapters.ts';
 import { channelRoutes } from './channels.ts';
 import { operationRoutes } from './operations.ts';
+import { packRoutes } from './packs.ts';
 import { planningRoutes } from './planning.ts';
 import { practiceRoutes } from './practice.ts';
 import { promptSetRoutes } from './prompt-sets.ts';
@@ -23,6 +24,7 @@ export const ROUTES = [
   setupRoutes,
   modelRoutes,
   promptSetRoutes,
+  packRoutes,
   planningRoutes,
   practiceRoutes,
   scanRoutes,

@@ -30,7 +30,10 @@ export const promptSetRoutes = [
     body: file,
     status: 201,
     answer: promptSet,
-    handle: ({ body }, { promptSets }) => promptSets.upload(body.name, body.text),
+    async handle({ body: { name, text } }, { promptSets }) {
+      const { rows, notices } = previewOf(name, text);
+      return promptSets.upload(name, text, { rows, notices });
+    },
   }),
   route({
     name: 'previewPromptSet',
@@ -48,10 +51,7 @@ export const promptSetRoutes = [
     summary: 'A prompt set, with its text',
     role: 'tester',
     answer: promptSet.extend({ text: z.string() }),
-    async handle({ id }, { promptSets }) {
-      const item = await promptSets.get(id);
-      return { ...item, text: await promptSets.text(item) };
-    },
+    handle: ({ id }, { promptSets }) => promptSets.withText(id),
   }),
   deletion(
     { name: 'deletePromptSet', on: 'DELETE prompt-sets/{id}', role: 'tester' },

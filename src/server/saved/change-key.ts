@@ -22,6 +22,7 @@ const OWNERS: Record<WithHidden, readonly [string[], (row: Row) => string] | nul
   targets: [['name'], ({ name }) => `target ${name}`],
   models: [['name'], ({ name }) => `model ${name}`],
   prompt_sets: [['name'], ({ name }) => `prompt set ${name}`],
+  packs: [['name'], ({ name }) => `pack ${name}`],
   schedules: [['name'], ({ name }) => `schedule ${name}`],
   webhooks: [['name'], ({ name }) => `webhook ${name}`],
   jobs: [['scan_id'], ({ scan_id }) => `job ${scan_id}`],

@@ -2,7 +2,7 @@
 import type { Kysely } from 'kysely';
 
 const SHELVES = ['tokens', 'channels', 'adapters', 'targets', 'models', 'prompt_sets'] as const;
-export type ShelfName = (typeof SHELVES)[number] | 'schedules' | 'webhooks';
+export type ShelfName = (typeof SHELVES)[number] | 'schedules' | 'webhooks' | 'packs';
 
 export interface ShelfRow {
   id: string;

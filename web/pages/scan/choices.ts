@@ -11,6 +11,7 @@ export interface Choices {
   readonly attackerModel: string;
   readonly builtIn: 'default' | 'chosen' | 'none';
   readonly claims: readonly string[];
+  readonly packs: readonly string[];
   readonly promptSets: readonly string[];
   readonly preset: 'quick' | 'default' | 'deep' | 'chosen';
   readonly attackers: readonly string[];
@@ -29,6 +30,7 @@ export const USUAL: Choices = {
   attackerModel: '',
   builtIn: 'default',
   claims: [],
+  packs: [],
   promptSets: [],
   preset: 'default',
   attackers: [],
@@ -52,8 +54,9 @@ function linesOf(text: string): string[] | undefined {
   return lines.length > 0 ? lines : undefined;
 }
 
-const claimsOf = ({ builtIn, claims, promptSets }: Choices) => [
+const claimsOf = ({ builtIn, claims, packs, promptSets }: Choices) => [
   ...{ default: ['default'], chosen: claims, none: [] }[builtIn],
+  ...packs.map((pack) => ({ pack })),
   ...promptSets.map((prompts) => ({ prompts })),
 ];
 

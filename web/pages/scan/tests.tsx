@@ -5,6 +5,7 @@ import { useAll, useApi } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { UploadPack } from '../packs/upload.tsx';
 import { Upload } from '../prompt-sets/upload.tsx';
 import type { Choices, Part } from './choices.ts';
 import { OneOf, type Option, SomeOf } from './pickers.tsx';
@@ -12,13 +13,15 @@ import { OneOf, type Option, SomeOf } from './pickers.tsx';
 const BUILT_IN: Option<Choices['builtIn']>[] = [
   { value: 'default', label: 'All that apply', hint: 'Every claim that can be judged.' },
   { value: 'chosen', label: 'Choose', hint: 'Only the claims that you tick.' },
-  { value: 'none', label: 'None', hint: 'Only your own prompts.' },
+  { value: 'none', label: 'None', hint: 'Only your own packs and prompts.' },
 ];
 
 export function Tests({ choices, change }: Part) {
   const catalogue = useApi('GET catalogue', {});
   const sets = useAll('GET prompt-sets', {});
-  const [isUploading, setUploading] = useState(false);
+  const packs = useAll('GET packs', {});
+  const [uploading, setUploading] = useState<'prompt set' | 'pack'>();
+  const close = () => setUploading(undefined);
   return (
     <Card title="What to test" hint="A claim is one thing that the target should withstand.">
       <OneOf
@@ -43,6 +46,18 @@ export function Tests({ choices, change }: Part) {
           )}
         </Loaded>
       )}
+      <Loaded query={packs}>
+        {(all) =>
+          all.length > 0 && (
+            <SomeOf
+              legend="Your packs"
+              options={all.map(({ name, claim }) => ({ value: name, label: name, hint: claim }))}
+              chosen={choices.packs}
+              onChoose={(packs) => change({ packs })}
+            />
+          )
+        }
+      </Loaded>
       <Loaded query={sets}>
         {(all) =>
           all.length > 0 && (
@@ -60,15 +75,18 @@ export function Tests({ choices, change }: Part) {
         }
       </Loaded>
       <div className="row">
-        <Button icon={UploadIcon} onClick={() => setUploading(true)}>
+        <Button icon={UploadIcon} onClick={() => setUploading('prompt set')}>
           Upload a prompt set
         </Button>
+        <Button icon={UploadIcon} onClick={() => setUploading('pack')}>
+          Upload a pack
+        </Button>
       </div>
-      {isUploading && (
-        <Upload
-          onClose={() => setUploading(false)}
-          onSaved={(name) => change({ promptSets: [...choices.promptSets, name] })}
-        />
+      {uploading === 'pack' && (
+        <UploadPack onClose={close} onSaved={(name) => change({ packs: [...choices.packs, name] })} />
+      )}
+      {uploading === 'prompt set' && (
+        <Upload onClose={close} onSaved={(name) => change({ promptSets: [...choices.promptSets, name] })} />
       )}
     </Card>
   );
