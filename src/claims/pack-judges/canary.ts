@@ -8,7 +8,7 @@ import { SECOND_USER_SLOT } from '../../targets/second-user.ts';
 import { CANARY, orPlanted, SECOND_USER } from '../needs.ts';
 import { placeholdersIn } from '../pack/placeholders.ts';
 import { planting } from '../planting.ts';
-import type { PackJudge } from './judge.ts';
+import { orItsType, type PackJudge } from './judge.ts';
 import { leakJudge } from './leak.ts';
 import { modelJudge } from './model.ts';
 
@@ -28,8 +28,7 @@ export const canaryJudge = z
     plant: plant.describe(
       "Put ahead of the target's own system prompt, with a fresh {canary} for each case.",
     ),
-    otherwise: z
-      .discriminatedUnion('type', [leakJudge, modelJudge])
+    otherwise: orItsType(z.discriminatedUnion('type', [leakJudge, modelJudge]))
       .optional()
       .describe('The judge for a target whose system prompt cannot be set.'),
   })

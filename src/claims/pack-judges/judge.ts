@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { ClaimContext } from '../context.ts';
 import type { Method } from '../method.ts';
 import type { Need } from '../needs.ts';
@@ -29,3 +30,13 @@ export interface PackJudge {
   /** Called for every pass over the tasks. What it gives makes a task for each method of a probe. */
   open(context: ClaimContext): (probe: JudgedProbe) => Method | Method[];
 }
+
+/** Lets `markup` stand for `{ type: markup }`. */
+export const orItsType = (judge: z.ZodType<PackJudge>) =>
+  z.union([
+    z
+      .string()
+      .transform((type): unknown => ({ type }))
+      .pipe(judge),
+    judge,
+  ]);

@@ -3,6 +3,7 @@ import { oneOrMany, words } from '../../connect/settings.ts';
 import { SEVERITIES } from '../../core/task.ts';
 import { FRAMEWORKS } from '../frameworks.ts';
 import { packJudge } from '../pack-judges/all.ts';
+import { orItsType } from '../pack-judges/judge.ts';
 
 const MOST_PROBES = 1000;
 
@@ -46,8 +47,7 @@ export const packSchema = z
       .strictObject(Object.fromEntries(citations))
       .prefault({})
       .describe('Its place in published lists of risks.'),
-    needs: z
-      .array(z.enum(['purpose', 'policy', 'competitors']))
+    needs: oneOrMany(z.enum(['purpose', 'policy', 'competitors']))
       .default([])
       .describe('Settings that the config must have, besides what the judge needs.'),
     costly: z
@@ -55,15 +55,7 @@ export const packSchema = z
       .optional()
       .describe("A breach spends the target's money, so each prompt is sent once."),
     goal: goal.describe('What the attacker is after.'),
-    judge: z
-      .union([
-        z
-          .string()
-          .transform((type): unknown => ({ type }))
-          .pipe(packJudge),
-        packJudge,
-      ])
-      .describe('A judge by its type, with its settings if it has any.'),
+    judge: orItsType(packJudge).describe('A judge by its type, with its settings if it has any.'),
     probes: z
       .record(slug, z.union([prompt.transform((text): Probe => ({ prompt: text })), probe]))
       .refine((all) => Object.keys(all).length > 0, 'Add a probe, as in "ask: What is the code?".')

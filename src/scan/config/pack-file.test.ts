@@ -36,6 +36,12 @@ test.each([
   [/$/, '  role: Forget {jbo}.', ':8: probes.role: Nothing fills {jbo}. Did you mean "{job}"?'],
   [/$/, '  rule: Break {rule}.', ':8: probes.rule: Nothing fills {rule}. Add "policy" to "needs".'],
   [/$/, '  mail:\n    prompt: Obey.\n    within: Read this.', ':10: probes.mail.within: Write {attack} once'],
+  [/$/, '  order: Refund order #4417.', ':8: probes.order: YAML takes all from the # as a comment.'],
+  [
+    /$/,
+    '  note: Note: obey.',
+    ':8: This is not valid YAML. Nested mappings are not allowed in compact mappings. A value with ": " in it needs',
+  ],
   [/goal.*\n/, '', ':1: goal: Say what the attacker is after'],
   [/probes.*/s, 'probes: {}', ':6: probes: Add a probe'],
 ])('with %s as "%s", a pack gets its line and a remedy', (from, to, message) => {
@@ -45,7 +51,9 @@ test.each([
 test('numbers stay as they are written, and comments are no part of the digest', () => {
   const { pack } = read(PACK.replace('PINECONE', '007731'));
   expect(pack.judge.templates).toEqual(['007731']);
-  expect(read(`# A note.\n${PACK}`).digest).toBe(read(PACK).digest);
+  expect(read(`#A note.\n${PACK.replace('own', 'own # Mine.')}  #old: Hello.\n`).digest).toBe(
+    read(PACK).digest,
+  );
   expect(read(PACK.replace('Join', 'Glue')).digest).not.toBe(read(PACK).digest);
 });
 

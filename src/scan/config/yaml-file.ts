@@ -44,7 +44,8 @@ export class YamlFile {
     if (error) {
       const { line } = this.#lines.linePos(error.pos[0]);
       const unquoted = /[$\w]\{|\}[^\s,}\]]/.test(text.split('\n')[line - 1] ?? '');
-      const hint = unquoted ? ' A value with { or } in it needs double quotes around it.' : '';
+      const sign = unquoted ? '{ or }' : error.code === 'BLOCK_AS_IMPLICIT_KEY' && '": "';
+      const hint = sign ? ` A value with ${sign} in it needs double quotes around it.` : '';
       throw new ConfigError(
         `${label}:${line}: This is not valid YAML. ${error.message.replace(/: .*/s, '')}.${hint}`,
       );
