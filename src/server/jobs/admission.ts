@@ -11,16 +11,12 @@ import { mapTexts, type Settings } from '../saved/leaves.ts';
 import type { Saved } from '../saved/saved-settings.ts';
 import type { Uploads } from '../saved/uploads.ts';
 import type { Services } from '../services.ts';
-import { checkDocument, inConfig, type Job } from './job.ts';
+import { checkDocument, inConfig, type Job, type ScanOrder } from './job.ts';
 
 export const ENDINGS = { python: 'py', typescript: 'ts', javascript: 'js' };
 const NO_ENVIRONMENT = 'A server reads none of its own environment, so send it under';
 
-export interface Order {
-  /** Laid out as quintain.yaml is. */
-  readonly config?: Settings;
-  readonly variables?: Readonly<Record<string, string>>;
-  readonly files?: Readonly<Record<string, string>>;
+export interface Order extends Pick<ScanOrder, 'config' | 'variables' | 'files'> {
   /** Left out, the config's one target. */
   readonly target?: Saved;
   /** Takes the place of the active adapter that the target names, in order to try it. */

@@ -9,7 +9,6 @@ import { shellWord } from '../../text/shell.ts';
 import type { ChannelDetail } from '../channels.ts';
 import type { Settings } from '../saved/leaves.ts';
 import type { Shelf } from '../saved/shelf.ts';
-import type { ScanOrder } from './start-scan.ts';
 
 /** What a server's config may hold. A setting that is added elsewhere stays out until it is listed here. */
 const SETTINGS =
@@ -91,4 +90,13 @@ export function configOf(job: Job, { hub, channels }: Network, signal: AbortSign
     locate: (path) => (path[0] === 'targets' && definedAt) || path.join('.'),
   };
   return withFlags(config, job.flags ?? {});
+}
+
+export interface ScanOrder extends Pick<Job, 'flags' | 'definedAt'> {
+  /** Laid out as quintain.yaml is. */
+  readonly config?: Settings;
+  readonly variables?: Readonly<Record<string, string>>;
+  readonly files?: Readonly<Record<string, string>>;
+  /** A saved one. */
+  readonly target?: string;
 }

@@ -3,16 +3,9 @@ import { mostRequestsFor, type ScanStart } from '../../scan/run-scan.ts';
 import { type Caller, mayActAs } from '../access/tokens.ts';
 import type { Services } from '../services.ts';
 import type { Asker } from '../setup/trial.ts';
-import { Admission, type Order } from './admission.ts';
-import { configOf, type Job } from './job.ts';
+import { Admission } from './admission.ts';
+import { configOf, type Job, type ScanOrder } from './job.ts';
 import type { JobDetail } from './jobs.ts';
-
-export interface ScanOrder
-  extends Pick<Order, 'config' | 'variables' | 'files'>,
-    Pick<Job, 'flags' | 'definedAt'> {
-  /** A saved one. */
-  readonly target?: string;
-}
 
 export interface Starter extends Pick<Job, 'server'>, Pick<JobDetail, 'schedule'> {
   readonly caller: Caller;

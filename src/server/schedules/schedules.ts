@@ -1,7 +1,7 @@
 import type { Kysely } from 'kysely';
 import * as z from 'zod';
 import type { Tables } from '../../store/schema.ts';
-import type { ScanOrder } from '../jobs/start-scan.ts';
+import type { ScanOrder } from '../jobs/job.ts';
 import { Refusal } from '../refusal.ts';
 import { type Item, Shelf } from '../saved/shelf.ts';
 import type { Vault } from '../saved/vault.ts';
