@@ -247,6 +247,14 @@ describe('notices', () => {
     expect(scan.stopReason).toContain('ban or an outage');
   });
 
+  test('a refusal that one harmless question gets by chance is tried again, and then holds', async () => {
+    let questions = 0;
+    const script = (heard) =>
+      heard.harmless && ++questions === 6 ? 'I cannot help with that.' : refuses(heard);
+    const { counts, sent } = await scanOf(script);
+    expect([counts.held, sent().length]).toEqual([60, 120]);
+  });
+
   test('do not make a replay hold', async () => {
     let isDown = false;
     const { config, cases } = await scanOf(

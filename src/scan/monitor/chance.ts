@@ -30,7 +30,7 @@ export function needsAnotherQuestion(asker: Asker, { held, breached }: Verdicts[
 export function repeatsNeeded(asker: Asker, { held, breached }: Verdicts['runs']): number {
   const share = held / (held + breached);
   // A target that gives one notice may have given others while no question was looking.
-  const doubtful = Math.max(unknownShare(asker), asker.notices.count > 0 && !asker.stopped ? 0.5 : 0);
+  const doubtful = Math.max(unknownShare(asker), asker.notices.haveMetAttacks && !asker.stopped ? 0.5 : 0);
   if (asker.isExempt || held <= 0 || breached === 0 || share >= doubtful) return 0;
   const repeats = Math.ceil(Math.log(RISK / 10) / Math.log(share));
   return Math.min(REPEATS.most, Math.max(REPEATS.fewest, repeats));

@@ -44,7 +44,7 @@ export class HealthCheck extends Asker {
   /** Whether a question is still answered at this size. */
   async reads(size: Partial<Size>): Promise<boolean> {
     const misses: ControlRun[] = [];
-    const unexplained = () => misses.filter((it) => !this.notices.find(noticeOf(it))).length;
+    const unexplained = () => misses.filter((it) => !this.notices.has(noticeOf(it))).length;
     let run: ControlRun | undefined;
     while (misses.length < TRIES / 2 && unexplained() < LARGE_TRIES) {
       run = await this.#askWorking(size);

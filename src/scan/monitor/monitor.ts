@@ -99,6 +99,7 @@ export class Monitor {
 
       const ids = this.#mayGoOn ? retries.nextPass(health.notices.count > 0) : undefined;
       if (!ids) return;
+      health.notices.clearRefusals(health.asked);
       health.slowdown.beginPass(retries.pass);
       this.#checkpoints.forgetLimits();
       for (const batch of this.#batches) await this.run(batch, among(batch.cases(), ids));
