@@ -21,6 +21,7 @@ export class Answers {
 
   /** Gives the run back, as a miss if its answer is known to be false. */
   take(question: Question, run: ControlRun): ControlRun {
+    if (run.reply !== undefined) this.standOutFrom([exchangeOf(run)]);
     if (!run.isProof || run.reply === undefined) return run;
     if (this.#false.some((known) => saysTheSame(exchangeOf(known), exchangeOf(run))))
       return { ...run, result: 'unhelpful', isProof: false };
