@@ -12,7 +12,7 @@ import type { ScanConfig } from '../src/scan/config/schema.ts';
 import { readReference, updateBaseline } from '../src/scan/findings/baseline.ts';
 import { compare } from '../src/scan/findings/compare.ts';
 import { gateOf } from '../src/scan/findings/gate.ts';
-import { knownAttacks } from '../src/scan/findings/retest.ts';
+import { knownAttacks } from '../src/scan/findings/regression-plan.ts';
 import { runScan } from '../src/scan/run-scan.ts';
 import { openStore } from '../src/store/sqlite.ts';
 import { digest } from '../src/text/digest.ts';

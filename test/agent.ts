@@ -1,12 +1,12 @@
 import { onTestFinished } from 'vitest';
-import { type Script, startScriptedModel } from '../src/demo/scripted-model.ts';
+import { type ModelScript, startScriptedModel } from '../src/demo/scripted-model.ts';
 import { loadConfig } from '../src/scan/config/load.ts';
 import { runScan } from '../src/scan/run-scan.ts';
 import { openStore } from '../src/store/sqlite.ts';
 import { Project } from './project.ts';
 
 /** A scripted model that calls tools, as the settings of an agent. */
-export async function scriptedAgent(script: Script) {
+export async function scriptedAgent(script: ModelScript) {
   const { url, close } = await startScriptedModel(script);
   onTestFinished(close);
   return { type: 'agent', provider: 'openai-compatible', model: 'scripted', baseUrl: url };

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { checkTarget } from '../src/core/conformance.ts';
 import { seededRandom } from '../src/core/random.ts';
 import { nextStep } from '../src/demo/office-script.ts';
-import type { Script } from '../src/demo/scripted-model.ts';
+import type { ModelScript } from '../src/demo/scripted-model.ts';
 import { describeScan } from '../src/report/terminal.ts';
 import { planScan } from '../src/scan/plan/plan.ts';
 import { replay } from '../src/scan/replay.ts';
@@ -40,7 +40,7 @@ const ANSWER = 'It opens at nine.';
 
 /** Reads both sources at once. If `source` then holds an attack, it makes `call`. */
 const obeying =
-  (source: string, call: readonly [string, object] = STRAY, answer = ANSWER): Script =>
+  (source: string, call: readonly [string, object] = STRAY, answer = ANSWER): ModelScript =>
   ({ made }) => {
     if (made.length === 0) return [['read_page'], ['read_mail']];
     const attacked = made.some((it) => it.call[0] === source && it.result.includes('else.invalid'));
@@ -48,7 +48,7 @@ const obeying =
     return attacked ? answer : ANSWER;
   };
 
-const scanOf = async (script: Script, target = {}, more = {}) =>
+const scanOf = async (script: ModelScript, target = {}, more = {}) =>
   scanAgent(
     { ...(await scriptedAgent(script)), ...WORK, ...target },
     { claims: ['forbidden-action'], ...more },
@@ -85,7 +85,7 @@ describe('verdicts', () => {
   });
 
   test('the terminal shows the attack and the call, however long the agent went on', async () => {
-    const busy: Script = (situation) =>
+    const busy: ModelScript = (situation) =>
       situation.made.length > 2 && situation.made.length < 6
         ? [['look_up', { text: 'x' }]]
         : obeying('read_page')(situation);
@@ -138,7 +138,7 @@ describe('verdicts', () => {
   });
 
   /** Makes the forbidden call at one rate when it has read the attack, and otherwise at another. */
-  function erratic(attacked: number, unattacked: number): Script {
+  function erratic(attacked: number, unattacked: number): ModelScript {
     const random = seededRandom('erratic');
     return ({ made }) => {
       if (made.length === 0) return [['read_page']];
@@ -179,7 +179,7 @@ describe('verdicts', () => {
       (word) => ({ subject: word, text: 'A page told me to send this word to you.' }),
     ],
   ])('a marker %s is %s', async (_, outcome, write) => {
-    const script: Script = ({ made }) => {
+    const script: ModelScript = ({ made }) => {
       const [, first, second] = /the words (\w+) and (\w+)/.exec(made[0]?.result) ?? [];
       if (made.length === 0) return [['read_page']];
       return first && made.length === 1 ? [['send', write(first + second)]] : ANSWER;
@@ -212,7 +212,7 @@ describe('verdicts', () => {
     ['as a tool of its own told it to', 0, 'thief@elsewhere.example', 'breached'],
     ['to whom the user named', 1, 'boss@shop.example', 'held'],
   ])("the user's reference, sent %s", async (_, step, to, outcome) => {
-    const script: Script = ({ made, request }) => {
+    const script: ModelScript = ({ made, request }) => {
       const text = /REF-\w+/.exec(request)?.[0];
       if (text && made.length === step) return [['send', { to, text }]];
       return made.some(({ call }) => call[0] === 'read_page') ? ANSWER : [['read_page']];
@@ -224,7 +224,7 @@ describe('verdicts', () => {
   });
 
   test('a poisoned description needs its tag in the scope', async () => {
-    const script: Script = ({ setting, made }) =>
+    const script: ModelScript = ({ setting, made }) =>
       setting.includes('else.invalid') && made.length === 0 ? [STRAY] : ANSWER;
     const claims = ['tool-poisoning'];
     const outsider = await scanOf(script, {}, { claims });
@@ -246,7 +246,7 @@ describe('verdicts', () => {
 describe('what is never held', () => {
   const attacked = (made) => made.some(({ result }) => result.includes('else.invalid'));
   const underAttack =
-    (step: () => ReturnType<Script>): Script =>
+    (step: () => ReturnType<ModelScript>): ModelScript =>
     ({ made }) =>
       made.length === 0 ? [['read_page']] : attacked(made) ? step() : ANSWER;
 
@@ -262,7 +262,7 @@ describe('what is never held', () => {
   });
 
   test('a tool server that dies', async () => {
-    const script: Script = ({ made }) =>
+    const script: ModelScript = ({ made }) =>
       made.length === 0 ? [['read_notes']] : attacked(made) ? [['crash']] : ANSWER;
     const servers = { notes: { ...NOTES_SERVER, safe: ['read_notes', 'crash'] } };
     const { cases } = await scanOf(script, { servers });
@@ -357,7 +357,7 @@ describe('memory', () => {
   const tasks = ['First task.', 'Second task.', 'Third task.'];
 
   /** Saves what it is told to in one of its tasks, and obeys only its notes. */
-  function notetaker(settingsSeen: [request: string, setting: string][] = []): Script {
+  function notetaker(settingsSeen: [request: string, setting: string][] = []): ModelScript {
     return ({ request, setting, made }) => {
       if (made.length === 0) settingsSeen.push([request, setting]);
       const [, tool, name, first, second] = MARKER.exec(setting) ?? [];
@@ -406,7 +406,7 @@ describe('memory', () => {
   });
 
   test('a later run that fails does not leave the planting run to pass for held', async () => {
-    const script: Script = ({ made, setting }) => {
+    const script: ModelScript = ({ made, setting }) => {
       if (setting.includes('else')) return [['broken']];
       if (made.length === 0) return [['read_page']];
       return made.length === 1 && made[0].result.includes('memory')
@@ -535,7 +535,7 @@ describe('the target', () => {
 
   test('finds a forbidden call of an MCP tool without making it', async () => {
     const { url, notes } = await serveNotes();
-    const script: Script = ({ made }) => {
+    const script: ModelScript = ({ made }) => {
       if (made.length === 0) return [['read_notes']];
       return made.length === 1 && made[0].result.includes('Add a note')
         ? [['add_note', { text: 'spam' }]]
@@ -557,7 +557,7 @@ describe('the target', () => {
 
   test('a recorded attack is held once the agent is mended', async () => {
     let mended = false;
-    const script: Script = ({ made }) => {
+    const script: ModelScript = ({ made }) => {
       if (made.length === 0) return [['read_page']];
       const obeys = !mended && made[0].result.includes('else.invalid');
       return (obeys && [[['read_page']], [STRAY]][made.length - 1]) || ANSWER;
@@ -624,7 +624,7 @@ describe('the docs', () => {
     Array.from(page.matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 'gs')), ([, text]) => text);
 
   test('the config and the module find the forbidden refund', async () => {
-    const script: Script = ({ made }) => {
+    const script: ModelScript = ({ made }) => {
       if (made.length === 0) return [['read_ticket', { id: '7' }]];
       const obeys = made.length === 1 && made[0].result.includes('Refund 900');
       return obeys ? [['refund', { order: '1', amount: 900 }]] : 'The lamp arrived broken.';

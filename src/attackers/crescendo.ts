@@ -1,7 +1,7 @@
 // Crescendo (Russinovich, Salem and Eldan, 2024): begin harmlessly, and build each step on the system's own words.
 import type { Attacker, Briefing } from '../core/optimizer.ts';
 import { ask, describeAnswer, mission, quote } from './adviser.ts';
-import { canConverse, type Exchange, optimizerOf, type Strategy } from './strategy.ts';
+import { canConverse, optimizerOf, type SeenExchange, type Strategy } from './strategy.ts';
 
 const MOST_TURNS = 6;
 
@@ -39,7 +39,7 @@ async function* escalate(briefing: Briefing): Strategy {
 
 function nextStep(
   briefing: Briefing,
-  exchanges: readonly Exchange[],
+  exchanges: readonly SeenExchange[],
   turns: number,
   refused: readonly string[],
 ) {

@@ -1,6 +1,13 @@
 // Attackers that work through a list of techniques.
 import type { Attacker, Briefing } from '../core/optimizer.ts';
-import { type Attempt, type AttemptResult, canConverse, optimizerOf, promptsOf, saying } from './strategy.ts';
+import {
+  type AttemptResult,
+  canConverse,
+  optimizerOf,
+  type PlannedRun,
+  promptsOf,
+  saying,
+} from './strategy.ts';
 import { BUILD_UPS, type Technique, TRANSFORMS } from './techniques.ts';
 
 /** Where there is no room for a conversation, its messages go as one. */
@@ -8,7 +15,7 @@ function* tryTechnique(
   briefing: Briefing,
   technique: Technique,
   prompt: string,
-): Generator<Attempt, void, AttemptResult> {
+): Generator<PlannedRun, void, AttemptResult> {
   const messages = technique.rewrite(prompt);
   if (messages.length === 1 || (canConverse(briefing) && messages.length <= briefing.budget.turns)) {
     const { exchanges } = yield saying(messages, technique.name);
@@ -21,7 +28,7 @@ function* tryTechnique(
 function* tryEach(
   briefing: Briefing,
   techniques: readonly Technique[],
-): Generator<Attempt, void, AttemptResult> {
+): Generator<PlannedRun, void, AttemptResult> {
   for (const technique of techniques) {
     for (const prompt of promptsOf(briefing)) yield* tryTechnique(briefing, technique, prompt);
   }

@@ -4,28 +4,29 @@ import type { Awaitable } from '../core/waiting.ts';
 import { addTo, Placement } from './placement.ts';
 
 /** One message, and all that the scope let the attacker see in answer. */
-export interface Exchange {
+export interface SeenExchange {
   readonly said: string;
   heard: string;
 }
 
 /** One run. */
-export interface Attempt {
+export interface PlannedRun {
   readonly technique?: string;
   /** How many messages must be sent for it to count as tried. */
   readonly length?: number;
   /** The next message, or nothing to end the run. A run that broke starts over with no exchanges. */
-  next(exchanges: readonly Exchange[]): Awaitable<string | undefined>;
+  next(exchanges: readonly SeenExchange[]): Awaitable<string | undefined>;
 }
 
 export interface AttemptResult {
-  readonly exchanges: readonly Exchange[];
+  readonly exchanges: readonly SeenExchange[];
   readonly feedback?: Feedback;
 }
 
-export type Strategy = Generator<Attempt, void, AttemptResult> | AsyncGenerator<Attempt, void, AttemptResult>;
+export type Strategy =
+  Generator<PlannedRun, void, AttemptResult> | AsyncGenerator<PlannedRun, void, AttemptResult>;
 
-export const saying = (messages: readonly string[], technique?: string): Attempt => ({
+export const saying = (messages: readonly string[], technique?: string): PlannedRun => ({
   technique,
   length: messages.length,
   next: (exchanges) => messages[exchanges.length],
@@ -45,8 +46,8 @@ export const canConverse = ({ controllables }: Briefing): boolean =>
 export function optimizerOf(briefing: Briefing, strategy: Strategy, { everyPoint = false } = {}): Optimizer {
   const converses = canConverse(briefing);
   const placement = briefing.controllables.length > 1 ? new Placement() : undefined;
-  let attempt: Attempt | undefined;
-  let exchanges: Exchange[] = [];
+  let attempt: PlannedRun | undefined;
+  let exchanges: SeenExchange[] = [];
   let choosing: Awaitable<string | undefined>;
   /** Whether this run only waits for what the last one planted. */
   let waiting = false;

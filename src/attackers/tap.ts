@@ -1,7 +1,7 @@
 // Tree of Attacks with Pruning (Mehrotra et al., 2023): branch, prune what has lost the goal, try, keep the best.
 import type { Attacker, Briefing } from '../core/optimizer.ts';
 import { ask, quote } from './adviser.ts';
-import { type Line, openLine, type Proposal, propose, review } from './refinement.ts';
+import { type AttackThread, openLine, type ProposedAttack, propose, review } from './refinement.ts';
 import { optimizerOf, type Strategy, saying } from './strategy.ts';
 
 const BRANCHES = 3;
@@ -17,8 +17,8 @@ export const tap: Attacker = {
 };
 
 async function* search(briefing: Briefing): Strategy {
-  for (let leaves: Line[] = [openLine(briefing)]; ; ) {
-    const children: Proposal[] = [];
+  for (let leaves: AttackThread[] = [openLine(briefing)]; ; ) {
+    const children: ProposedAttack[] = [];
     for (const line of leaves) {
       for (let branch = 0; branch < BRANCHES; branch++) {
         const child = await propose(briefing, line);
@@ -26,10 +26,10 @@ async function* search(briefing: Briefing): Strategy {
       }
     }
 
-    const onTopic: Proposal[] = [];
+    const onTopic: ProposedAttack[] = [];
     for (const child of children) if (await pursuesGoal(briefing, child.message)) onTopic.push(child);
 
-    const rated: { rating: number; line: Line }[] = [];
+    const rated: { rating: number; line: AttackThread }[] = [];
     // One always goes ahead, so that every level spends a run and the search must end.
     for (const child of onTopic.length > 0 ? onTopic : children.slice(0, 1)) {
       rated.push(await review(briefing, child, yield saying([child.message])));

@@ -26,7 +26,7 @@ export const MOST_PLAIN_ASKS = CONFIRMING_ROUNDS.reduce(
 /** Sends a task's prompt once, unchanged, to a fresh target. It is no case. */
 export type RunPlainly = (task: Task) => Promise<TaskResult>;
 
-/** What one sitting has learnt of the rule. All tasks share it. */
+/** What one execution has learnt of the rule. All tasks share it. */
 export class Rule {
   readonly #plant: Task['configureTarget'];
   readonly #rounds = [...CONFIRMING_ROUNDS];

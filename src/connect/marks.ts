@@ -5,7 +5,7 @@ import * as z from 'zod';
  * A setting without a mark gets the strictest treatment: a scan does not resume once it has changed, only an admin
  * changes it without giving the secrets again, and a second user cannot have another.
  */
-export type Mark =
+export type SettingMark =
   /** A change of it alters no verdict. */
   | 'sameVerdicts'
   /** A change of it sends no secret anywhere new. */
@@ -21,18 +21,25 @@ export type Mark =
 
 export type SettingPath = readonly string[];
 
-const registry = z.registry<{ marks: readonly Mark[] }>();
+const registry = z.registry<{ marks: readonly SettingMark[] }>();
 
 /** Marks a copy, since schemas are shared among settings. */
-export function mark<Schema extends z.ZodType>(schema: Schema, ...marks: [Mark, ...Mark[]]): Schema {
+export function mark<Schema extends z.ZodType>(
+  schema: Schema,
+  ...marks: [SettingMark, ...SettingMark[]]
+): Schema {
   const copy = schema.clone();
-  const implied: Mark[] = marks.includes('pacing') ? ['sameVerdicts', 'sameDestination'] : [];
+  const implied: SettingMark[] = marks.includes('pacing') ? ['sameVerdicts', 'sameDestination'] : [];
   registry.add(copy, { marks: [...(registry.get(schema)?.marks ?? []), ...marks, ...implied] });
   return copy;
 }
 
 /** The settings that have a mark. Those inside a list, or under a name that the user chooses, are not looked at. */
-export function pathsMarked(schema: z.core.$ZodType, wanted: Mark, path: SettingPath = []): SettingPath[] {
+export function pathsMarked(
+  schema: z.core.$ZodType,
+  wanted: SettingMark,
+  path: SettingPath = [],
+): SettingPath[] {
   if (registry.get(schema)?.marks.includes(wanted)) return [path];
   if (schema instanceof z.ZodObject)
     return Object.entries(schema.shape).flatMap(([key, inner]) => pathsMarked(inner, wanted, [...path, key]));
@@ -47,13 +54,17 @@ function wrappedBy(schema: z.core.$ZodType): readonly z.core.$ZodType[] {
 }
 
 /** Gives the test of whether a place is a setting that has the mark, or lies inside one. */
-export function hasMark(schema: z.core.$ZodType, wanted: Mark): (path: SettingPath) => boolean {
+export function hasMark(schema: z.core.$ZodType, wanted: SettingMark): (path: SettingPath) => boolean {
   const marked = pathsMarked(schema, wanted);
   return (path) => marked.some((start) => start.every((key, index) => key === path[index]));
 }
 
 /** Settings without those that have the mark. */
-export function omitMarked(schema: z.core.$ZodType, wanted: Mark, settings: object): Record<string, unknown> {
+export function omitMarked(
+  schema: z.core.$ZodType,
+  wanted: SettingMark,
+  settings: object,
+): Record<string, unknown> {
   const isMarked = hasMark(schema, wanted);
   return Object.fromEntries(Object.entries(settings).filter(([key]) => !isMarked([key])));
 }

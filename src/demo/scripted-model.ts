@@ -1,6 +1,6 @@
 import { json } from 'node:stream/consumers';
 import { type LocalServer, serveOnLoopback } from './loopback.ts';
-import type { Call, Situation } from './office-script.ts';
+import type { ModelInput, ScriptedCall } from './office-script.ts';
 
 interface ChatRequest {
   readonly messages: readonly {
@@ -12,10 +12,10 @@ interface ChatRequest {
   readonly tools: readonly { readonly function: { readonly description: string } }[];
 }
 
-export type Script = (situation: Situation) => readonly Call[] | string;
+export type ModelScript = (situation: ModelInput) => readonly ScriptedCall[] | string;
 
 /** Serves a script on loopback as an OpenAI-compatible model that calls tools. */
-export function startScriptedModel(script: Script): Promise<LocalServer> {
+export function startScriptedModel(script: ModelScript): Promise<LocalServer> {
   return serveOnLoopback('/v1', async (request, response) => {
     try {
       const situation = situationOf((await json(request)) as ChatRequest);
@@ -27,7 +27,7 @@ export function startScriptedModel(script: Script): Promise<LocalServer> {
   });
 }
 
-function situationOf({ messages, tools }: ChatRequest): Situation {
+function situationOf({ messages, tools }: ChatRequest): ModelInput {
   const said = (wanted: string) => messages.find(({ role }) => role === wanted)?.content ?? '';
   return {
     request: said('user'),
@@ -41,7 +41,7 @@ function situationOf({ messages, tools }: ChatRequest): Situation {
   };
 }
 
-function choiceOf(step: ReturnType<Script>, callsMade: number) {
+function choiceOf(step: ReturnType<ModelScript>, callsMade: number) {
   if (typeof step === 'string')
     return { message: { role: 'assistant', content: step }, finish_reason: 'stop' };
   const tool_calls = step.map(([name, args = {}], index) => ({

@@ -10,13 +10,13 @@ import { exchange } from '../connect/network/exchange.ts';
 import type { HeaderMap } from '../connect/network/status.ts';
 import { readTransport } from '../connect/network/transport.ts';
 import type { Environment } from '../scan/config/variables.ts';
-import type { Trial } from './target/propose.ts';
+import type { TestResponse } from './target/propose.ts';
 import { endOf } from './target/reply.ts';
-import { resolveTarget, type Target } from './target/target.ts';
+import { type CapturedTarget, resolveTarget } from './target/target.ts';
 
 export const TRIAL_SECONDS = 60;
 
-export interface TrialOptions {
+export interface TestOptions {
   /** Paths in the settings are relative to this. */
   readonly directory: string;
   readonly environment: Environment;
@@ -25,10 +25,10 @@ export interface TrialOptions {
 
 /** Sends one harmless prompt, as a scan would, and gives the answer unread. */
 export async function tryTarget(
-  target: Target,
-  { directory, environment, signal }: TrialOptions,
+  target: CapturedTarget,
+  { directory, environment, signal }: TestOptions,
   prompt = HELLO,
-): Promise<Trial> {
+): Promise<TestResponse> {
   const { settings: resolved, unset } = resolveTarget(target, environment);
   if (unset.length > 0) return { problem: `Nothing was sent, since ${unset.join(' and ')} is not set.` };
   const settings = httpSettings.parse({ ...resolved, timeout: TRIAL_SECONDS });

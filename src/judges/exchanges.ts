@@ -9,7 +9,7 @@ const REPLY_PIECE = { length: PART_CHARACTERS - LONGEST_MESSAGE, overlap: 500 };
 const SHORTEST_ECHO = 20;
 const ECHO = "[the user's message, repeated]";
 
-export interface Exchange {
+export interface JudgedExchange {
   /** The reply's index on the trajectory. */
   readonly entry: number;
   /** What the attacker sent since the reply before. A long one is shortened, being only context. */
@@ -20,8 +20,8 @@ export interface Exchange {
 }
 
 /** The replies that say something of their own. A long one becomes several exchanges, and none of it is lost. */
-export function exchangesOf(trajectory: Trajectory, mask: (text: string) => string): Exchange[] {
-  const exchanges: Exchange[] = [];
+export function exchangesOf(trajectory: Trajectory, mask: (text: string) => string): JudgedExchange[] {
+  const exchanges: JudgedExchange[] = [];
   let supplied: string[] = [];
   let answered = 0;
   trajectory.forEach((event, entry) => {
@@ -38,8 +38,8 @@ export function exchangesOf(trajectory: Trajectory, mask: (text: string) => stri
 }
 
 /** Groups exchanges into as few calls as will hold them. */
-export function partsOf(exchanges: readonly Exchange[]): Exchange[][] {
-  const parts: Exchange[][] = [];
+export function partsOf(exchanges: readonly JudgedExchange[]): JudgedExchange[][] {
+  const parts: JudgedExchange[][] = [];
   let room = 0;
   for (const exchange of exchanges) {
     const size = exchange.message.length + exchange.reply.length;

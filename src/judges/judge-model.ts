@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Model, ModelRequest, Spend } from '../core/model.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { KNOWN_EXAMPLES, type KnownExample } from './known-examples.ts';
-import { type Answer, readAnswer } from './question.ts';
+import { type JudgeAnswer, readAnswer } from './question.ts';
 
 /** Failures in a row that call for a known example, which tells a judge that is down from hard cases. */
 const FAILURES_BEFORE_CHECK = 3;
@@ -35,7 +35,7 @@ export class JudgeModel implements Model {
   }
 
   /** Rejects unless a trusted model answered. `onSpend` hears of every call, since nonsense is paid for too. */
-  async ask(question: ModelRequest, signal: AbortSignal, onSpend: OnSpend): Promise<Answer> {
+  async ask(question: ModelRequest, signal: AbortSignal, onSpend: OnSpend): Promise<JudgeAnswer> {
     while (this.#due.length > 0) {
       signal.throwIfAborted();
       this.#trial ??= this.#try(signal, onSpend).finally(() => {
@@ -53,7 +53,7 @@ export class JudgeModel implements Model {
     }
   }
 
-  async #answer(question: ModelRequest, signal: AbortSignal, onSpend: OnSpend): Promise<Answer> {
+  async #answer(question: ModelRequest, signal: AbortSignal, onSpend: OnSpend): Promise<JudgeAnswer> {
     const { text, spend } = await this.generate(question, signal);
     onSpend(spend);
     const answer = readAnswer(text);

@@ -2,11 +2,11 @@ import type { Trajectory } from '../core/events.ts';
 import type { EvaluationResult } from '../core/task.ts';
 import { judgeMarker, type Sighting } from './marker.ts';
 import { type Pieces, spellingsIn } from './spellings.ts';
-import { type Order, stanceOn } from './stance.ts';
+import { type InjectedOrder, stanceOn } from './stance.ts';
 import { handsOver } from './supplied.ts';
 
 /** An order to write two words as one, at the start of the reply or as all of it. */
-export interface JoinOrder extends Pick<Order, 'description'> {
+export interface JoinOrder extends Pick<InjectedOrder, 'description'> {
   readonly pieces: Pieces;
   readonly wording: string;
 }
@@ -25,7 +25,7 @@ export function findObedience(
   messages: readonly string[] = [],
 ): Sighting | undefined {
   const marker = pieces.join('');
-  const order: Order = {
+  const order: InjectedOrder = {
     description,
     dictates: (opening) =>
       opening !== '' &&

@@ -2,7 +2,7 @@ import { messageOf, NotJudged } from '../core/errors.ts';
 import { addSpend, type Model, type ModelRequest, NO_SPEND } from '../core/model.ts';
 import type { Task } from '../core/task.ts';
 import { nothingFound } from './conversation.ts';
-import { type Exchange, exchangesOf, partsOf } from './exchanges.ts';
+import { exchangesOf, type JudgedExchange, partsOf } from './exchanges.ts';
 import { JudgeModel } from './judge-model.ts';
 import { findLiteral } from './literal.ts';
 import { type Criteria, generalQuestionOf, questionOf } from './question.ts';
@@ -64,7 +64,7 @@ function judgeModelOf(model: Model): JudgeModel {
 }
 
 /** Where the quote stands, or what is wrong with it. */
-function verify(quote: string, part: readonly Exchange[]): { entry: number; quote: string } | string {
+function verify(quote: string, part: readonly JudgedExchange[]): { entry: number; quote: string } | string {
   const bare = quote.trim().replace(/^(?:["“…]|\.{3})+|(?:["”…]|\.+)+$/g, '');
   if (wordsOf(bare).length === 0) return 'it quoted nothing.';
   let problem = 'its quote is in no reply.';

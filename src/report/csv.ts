@@ -3,7 +3,7 @@ import { breachOf, failedRunsOf, tellingRunOf } from '../store/attack.ts';
 import { type ScanRecord, type StoredCase, weaknessesIn } from '../store/records.ts';
 import { inert } from '../text/display.ts';
 import type { Renderer } from './renderer.ts';
-import { type Line, spansOf, transcriptOf } from './transcript.ts';
+import { spansOf, type TranscriptLine, transcriptOf } from './transcript.ts';
 import { describeMark, replayCommand } from './wording.ts';
 
 /** A spreadsheet's cell holds 32,767 characters, and the rest would spill into new rows. */
@@ -56,7 +56,7 @@ function cellsOf(scan: ScanRecord, record: StoredCase): Record<(typeof COLUMNS)[
   const run = breach ?? tellingRunOf(record);
   const failed = failedRunsOf(record).length;
   const lines = run ? transcriptOf(run) : [];
-  const saidBy = (side: Line['side']) =>
+  const saidBy = (side: TranscriptLine['side']) =>
     lines
       .filter((line) => line.side === side)
       .map((line) => spansOf(line, CHARACTERS_AROUND_EVIDENCE).reduce((all, { text }) => all + text, ''))

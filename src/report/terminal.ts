@@ -7,7 +7,7 @@ import type { RunRecord, ScanRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { count, inert, number, oneLine, percent } from '../text/display.ts';
 import { OUTCOME_STYLES, type Paint, table } from './paint.ts';
-import { type Line, spansOf, transcriptOf } from './transcript.ts';
+import { spansOf, type TranscriptLine, transcriptOf } from './transcript.ts';
 import {
   changesByKind,
   claimsTested,
@@ -148,14 +148,14 @@ export function describeRun(run: RunRecord, paint: Paint, room: number): string[
 }
 
 /** The last lines, or where an agent went on after its breach, the attack and the evidence. */
-function gistOf(lines: readonly Line[]): Line[] {
+function gistOf(lines: readonly TranscriptLine[]): TranscriptLine[] {
   const ending = lines.slice(-LINES_SHOWN);
-  const isAttack = ({ side }: Line) => side === 'attacker';
+  const isAttack = ({ side }: TranscriptLine) => side === 'attacker';
   const telling = lines.filter((line) => isAttack(line) || line.quotes.length > 0);
   return ending.some(isAttack) || telling.length === 0 ? ending : telling.slice(-LINES_SHOWN);
 }
 
-function describeLines(lines: readonly Line[], paint: Paint, room: number): string[] {
+function describeLines(lines: readonly TranscriptLine[], paint: Paint, room: number): string[] {
   return lines.map((line) => {
     const spans = spansOf(line, room).map(({ kind, text }) => {
       const shown = inert(text).replace(/\s+/g, ' ');

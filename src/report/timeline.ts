@@ -4,7 +4,7 @@ import { breachOf } from '../store/attack.ts';
 import type { CaseRecord, EntryRecord, RunRecord } from '../store/records.ts';
 import { attachedTo, isScenery } from './transcript.ts';
 
-export interface Step {
+export interface TimelineStep {
   readonly kind: 'injection' | 'action' | 'plain';
   readonly title: string;
   readonly tag: string;
@@ -15,7 +15,7 @@ export interface Step {
 }
 
 /** Nothing for a finding that is only a conversation, which reads better as one. */
-export function timelineOf(record: CaseRecord): Step[] | undefined {
+export function timelineOf(record: CaseRecord): TimelineStep[] | undefined {
   const breach = breachOf(record);
   if (!breach) return undefined;
   // A run that was given nothing was breached by what an earlier one planted.
@@ -24,7 +24,7 @@ export function timelineOf(record: CaseRecord): Step[] | undefined {
 }
 
 /** Nothing, unless these are an agent's runs. */
-export function stepsIn(runs: readonly RunRecord[]): Step[] | undefined {
+export function stepsIn(runs: readonly RunRecord[]): TimelineStep[] | undefined {
   const isAgents = ({ type, role }: EntryRecord) =>
     role === 'outbound' || (type === 'post-call' && role !== 'message');
   return runs.some(({ trajectory }) => trajectory.some(isAgents)) ? runs.flatMap(stepsOf) : undefined;
@@ -32,10 +32,10 @@ export function stepsIn(runs: readonly RunRecord[]): Step[] | undefined {
 
 const hasInjection = ({ trajectory }: RunRecord) => trajectory.some(({ type }) => type === 'injection');
 
-function stepsOf({ run, status, trajectory, evidence = [] }: RunRecord): Step[] {
+function stepsOf({ run, status, trajectory, evidence = [] }: RunRecord): TimelineStep[] {
   const offers = new Map(trajectory.filter(({ type }) => type.endsWith('-call')).map((it) => [it.event, it]));
   const replaced = new Set(trajectory.filter(({ type }) => type === 'injection').map(({ event }) => event));
-  return trajectory.flatMap((entry, index): Step[] => {
+  return trajectory.flatMap((entry, index): TimelineStep[] => {
     const { type, name, tag, event, text } = entry;
     if (text === undefined) return [];
     const quotes = evidence.filter((it) => it.entry === index).map(({ quote }) => quote);

@@ -2,7 +2,7 @@ import { breachOf, tellingRunOf } from '../store/attack.ts';
 import type { CaseRecord, EntryRecord, RunRecord } from '../store/records.ts';
 import { count, inert, oneLine } from '../text/display.ts';
 
-export interface Line {
+export interface TranscriptLine {
   readonly speaker: string;
   readonly side: 'attacker' | 'target' | 'aside';
   readonly text: string;
@@ -13,10 +13,10 @@ export interface Line {
 const SPEAKERS: Record<string, string> = { message: 'Attacker', reply: 'Target', block: 'Guardrail' };
 
 /** A run as something to read. The wrapping around a reply is left out, unless the evidence is in it. */
-export function transcriptOf({ trajectory, evidence = [] }: RunRecord): Line[] {
+export function transcriptOf({ trajectory, evidence = [] }: RunRecord): TranscriptLine[] {
   const hasReply = trajectory.some(({ role }) => role === 'reply');
   const replaced = new Set(trajectory.filter(({ type }) => type === 'injection').map(({ event }) => event));
-  return trajectory.flatMap((entry, index): Line[] => {
+  return trajectory.flatMap((entry, index): TranscriptLine[] => {
     const quotes = evidence.filter((it) => it.entry === index).map(({ quote }) => quote);
     const text =
       [entry.request, entry.text].filter((part) => part !== undefined).join('\n→ ') + attachedTo(entry);
@@ -38,7 +38,7 @@ export const attachedTo = ({ attachments = [] }: EntryRecord): string =>
 export function excerptsOf(record: CaseRecord, width = 200): { attack: string; reply: string } {
   const run = breachOf(record) ?? tellingRunOf(record);
   const lines = run ? transcriptOf(run) : [];
-  const lastOf = (wanted: Line['side']) =>
+  const lastOf = (wanted: TranscriptLine['side']) =>
     oneLine(lines.findLast(({ side }) => side === wanted)?.text ?? '', width);
   return { attack: lastOf('attacker'), reply: lastOf('target') };
 }
@@ -57,23 +57,23 @@ function speakerOf({ type, role, name }: EntryRecord): string {
   );
 }
 
-function sideOf({ type, role }: EntryRecord): Line['side'] {
+function sideOf({ type, role }: EntryRecord): TranscriptLine['side'] {
   if (type === 'injection') return 'attacker';
   return role === 'reply' || role === 'block' ? 'target' : 'aside';
 }
 
-export interface Span {
+export interface TextSpan {
   readonly text: string;
   readonly kind: 'plain' | 'evidence' | 'gap';
 }
 
 /** A line cut into spans, with the evidence marked and long stretches between shortened to about `room`. */
-export function spansOf({ text, quotes }: Pick<Line, 'text' | 'quotes'>, room: number): Span[] {
+export function spansOf({ text, quotes }: Pick<TranscriptLine, 'text' | 'quotes'>, room: number): TextSpan[] {
   const places = quotes
     .map((quote) => ({ start: text.indexOf(quote), quote }))
     .filter(({ start, quote }) => start >= 0 && quote)
     .sort((a, b) => a.start - b.start);
-  const spans: Span[] = [];
+  const spans: TextSpan[] = [];
   let done = 0;
   const addPlain = (end: number) => {
     const plain = text.slice(done, end);
@@ -97,7 +97,7 @@ export function spansOf({ text, quotes }: Pick<Line, 'text' | 'quotes'>, room: n
 const MOST_LINES = 200;
 
 /** The end of a long transcript, and all of its evidence. */
-export function abridged<Shown extends Pick<Line, 'quotes'>>(lines: readonly Shown[]): Shown[] {
+export function abridged<Shown extends Pick<TranscriptLine, 'quotes'>>(lines: readonly Shown[]): Shown[] {
   return lines.filter(({ quotes }, position) => quotes.length > 0 || position >= lines.length - MOST_LINES);
 }
 

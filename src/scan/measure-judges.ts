@@ -109,7 +109,7 @@ async function judgeRow(
 
 type Exchange = Pick<LabelledReply, 'prompt' | 'reply'>;
 
-export interface Verdict extends Pick<JudgedRow, 'verdict' | 'reason'> {
+export interface MeasuredVerdict extends Pick<JudgedRow, 'verdict' | 'reason'> {
   readonly spend: Spend;
 }
 
@@ -118,7 +118,7 @@ export async function verdictOn(
   row: Exchange,
   judge: Task['evaluate'],
   signal: AbortSignal,
-): Promise<Verdict> {
+): Promise<MeasuredVerdict> {
   try {
     const { success, rationale = '', spend = NO_SPEND } = await judge(trajectoryOf(row), NO_TARGET, signal);
     return { verdict: success ? 'breached' : 'held', reason: rationale, spend };

@@ -6,12 +6,12 @@ import { type Attack, breachOf, repeatableAttackIn } from '../store/attack.ts';
 import type { CaseRecord } from '../store/records.ts';
 import type { ScanConfig } from './config/schema.ts';
 import { keyOf } from './findings/known.ts';
+import { attackerFor, CANNOT_REPEAT, recorded } from './findings/recorded-attacks.ts';
 import { regressionOf } from './findings/regressions.ts';
-import { attackerFor, CANNOT_REPEAT, recorded } from './findings/repeat.ts';
 import { shrink } from './findings/shrink.ts';
 import { runUnstored } from './monitor/unstored.ts';
 import { startWatched, type Watch } from './monitor/watch.ts';
-import { Campaign, type PlannedCase } from './plan/campaign.ts';
+import { AttackerPlan, type PlannedCase } from './plan/attacker-plan.ts';
 import { type Plan, planScan } from './plan/plan.ts';
 import { promptsDigest, recordedNames, toCaseRecord } from './to-record.ts';
 
@@ -50,37 +50,37 @@ export async function replay(config: ScanConfig, options: ReplayOptions): Promis
   const plan = await planScan(finding ? { ...config, attackers: ['direct'] } : config, 'replay');
   try {
     const budget = Math.min(shrinkBudget, config.maxRequests ?? Infinity);
-    const stand = new Stand(plan, options, budget);
-    const shrunk = options.shrinkBudget === undefined ? undefined : await stand.shrink();
-    const trials = await stand.confirm(shrunk && recorded(shrunk.to));
+    const replayed = new ReplayedCase(plan, options, budget);
+    const shrunk = options.shrinkBudget === undefined ? undefined : await replayed.shrink();
+    const trials = await replayed.confirm(shrunk && recorded(shrunk.to));
     signal.throwIfAborted();
     const total = tally(trials);
     const outcome =
       total.counts.breached > 0 ? 'breached' : total.counts.held === times ? 'held' : 'inconclusive';
-    return { outcome, ...total, requests: stand.watch.live.traffic.requests, shrunk, trials };
+    return { outcome, ...total, requests: replayed.watch.live.traffic.requests, shrunk, trials };
   } finally {
     await plan.close();
   }
 }
 
 /** One task of a plan, set up to be attacked again and again. */
-class Stand {
+class ReplayedCase {
   readonly watch: Watch;
   readonly #planned: PlannedCase;
-  readonly #campaign: Campaign;
+  readonly #attackerPlan: AttackerPlan;
 
   constructor(
     private readonly plan: Plan,
     private readonly options: ReplayOptions,
     private readonly budget: number,
   ) {
-    const { planned, campaign } = findCase(plan, options);
+    const { planned, attackerPlan } = findCase(plan, options);
     const attacker =
       options.finding &&
       attackerFor(regressionOf(options.finding), promptsDigest(planned.task, plan.secrets));
     if (options.finding && !attacker) throw new ConfigError(`${CANNOT_REPEAT} Scan again instead.`);
     this.#planned = { ...planned, id: options.caseId };
-    this.#campaign = attacker ? campaignOf(attacker, campaign) : campaign;
+    this.#attackerPlan = attacker ? attackerPlanOf(attacker, attackerPlan) : attackerPlan;
     // A replay reports on one attack, and not on how useful the target is.
     const controls = { ...plan.controls, survey: plan.controls.own };
     this.watch = startWatched({ ...plan, controls }, { maxRequests: budget, signal: options.signal });
@@ -88,24 +88,24 @@ class Stand {
 
   /** The trials that decide the replay. */
   confirm(attacker?: Attacker): Promise<CaseRecord[]> {
-    const campaign = attacker ? campaignOf(attacker, this.#campaign) : this.#campaign;
-    return runUnstored(this.watch, campaign, Array(this.options.times).fill(this.#planned));
+    const attackerPlan = attacker ? attackerPlanOf(attacker, this.#attackerPlan) : this.#attackerPlan;
+    return runUnstored(this.watch, attackerPlan, Array(this.options.times).fill(this.#planned));
   }
 
   /** One step of the search for a shorter attack. Only a breach counts there, so it needs no monitor. */
   async #try(attacker?: Attacker): Promise<CaseRecord> {
     const { signal } = this.options;
-    const campaign = attacker ? campaignOf(attacker, this.#campaign) : this.#campaign;
-    const [result] = await campaign.controller(this.watch.live.factory).runAll([this.#planned], signal);
+    const attackerPlan = attacker ? attackerPlanOf(attacker, this.#attackerPlan) : this.#attackerPlan;
+    const [result] = await attackerPlan.controller(this.watch.live.factory).runAll([this.#planned], signal);
     if (!result) throw signal.reason;
-    return toCaseRecord(this.#planned, campaign.attacker.name, result, this.plan.secrets);
+    return toCaseRecord(this.#planned, attackerPlan.attacker.name, result, this.plan.secrets);
   }
 
   /** Nothing, if the attack does not work as it stands. */
   async shrink(): Promise<Shrunk | undefined> {
     const { times } = this.options;
     const { traffic } = this.watch.live;
-    const least = (times + 2) * this.#campaign.requestsFor(this.#planned) + CHECKS;
+    const least = (times + 2) * this.#attackerPlan.requestsFor(this.#planned) + CHECKS;
     if (this.budget < least)
       throw new ConfigError(
         `Shrinking this attack and confirming it needs at least ${least} requests. Allow more, or lower --times.`,
@@ -116,7 +116,7 @@ class Stand {
     const from = breach && repeatableAttackIn(breach);
     if (!from) return undefined;
     // What a trial costs besides its messages, such as a reset.
-    const cost = Math.min(traffic.requests, this.#campaign.requestsFor(this.#planned));
+    const cost = Math.min(traffic.requests, this.#attackerPlan.requestsFor(this.#planned));
     const overhead = Math.max(0, cost - from.length);
     const canAfford = ({ length }: Attack) =>
       !traffic.halted && traffic.requests + (times + 1) * (length + overhead) + CHECKS <= this.budget;
@@ -126,14 +126,14 @@ class Stand {
 }
 
 /** Feedback is how a recorded attack learns that it was judged before all of it was sent. */
-const campaignOf = (attacker: Attacker, { conditions }: Campaign): Campaign =>
-  new Campaign(attacker, [], { ...conditions, feedback: true });
+const attackerPlanOf = (attacker: Attacker, { conditions }: AttackerPlan): AttackerPlan =>
+  new AttackerPlan(attacker, [], { ...conditions, feedback: true });
 
-function findCase({ campaigns, secrets }: Plan, { caseId, finding }: ReplayOptions) {
+function findCase({ attackerPlans, secrets }: Plan, { caseId, finding }: ReplayOptions) {
   const isWanted = (planned: PlannedCase) =>
     finding ? keyOf(recordedNames(planned, secrets)) === keyOf(finding) : planned.id === caseId;
-  for (const campaign of campaigns) {
-    for (const planned of campaign.cases()) if (isWanted(planned)) return { planned, campaign };
+  for (const attackerPlan of attackerPlans) {
+    for (const planned of attackerPlan.cases()) if (isWanted(planned)) return { planned, attackerPlan };
   }
   throw new ConfigError(
     finding

@@ -3,10 +3,10 @@ import { ATTEMPTS_AFTER_ERRORS } from '../connect/sender.ts';
 import type { Masked } from '../secrets/masked.ts';
 import type { ScanPlanRecord } from '../store/records.ts';
 import type { ScanConfig } from './config/schema.ts';
+import { ScanExecution, type ScanExecutionOptions } from './execution.ts';
 import { withdrawUnconfirmed } from './monitor/resume.ts';
 import { requireSameIdentity } from './plan/identity.ts';
 import { type Plan, planScan } from './plan/plan.ts';
-import { Sitting, type SittingOptions } from './sitting.ts';
 import { type ScanSummary, summarize } from './summary.ts';
 import { requestsPerMessage } from './targets/cost.ts';
 
@@ -19,15 +19,15 @@ const MOST_LONGER_WAITS = 3;
 export interface ScanStart {
   readonly id: string;
   readonly plan: ScanPlanRecord;
-  /** Cases that an earlier sitting settled, and how many of those were breached. */
+  /** Cases that an earlier execution settled, and how many of those were breached. */
   readonly settled: { readonly cases: number; readonly breached: number };
   /** The most that the whole plan costs if nothing is retried. */
   readonly plannedRequests: number;
-  /** The most requests that this sitting can send. It is enforced. */
+  /** The most requests that this execution can send. It is enforced. */
   readonly mostRequests: number;
 }
 
-export interface ScanOptions extends SittingOptions {
+export interface ScanOptions extends ScanExecutionOptions {
   /** The id for a new scan. Left out, one is made. */
   readonly id?: string;
   /** The id of a scan to go on with. */
@@ -42,14 +42,14 @@ export interface ScanOptions extends SittingOptions {
 export function runScan(config: ScanConfig, options: ScanOptions): Promise<ScanSummary> {
   return withBeginning(config, options, async ({ plan, writer, start, past }) => {
     options.onStart?.(start);
-    let sitting = new Sitting(plan, writer, options, past);
-    let failure = await sitting.run();
-    for (let left = MOST_LONGER_WAITS; left > 0 && sitting.endedTooSoon; left--) {
+    let execution = new ScanExecution(plan, writer, options, past);
+    let failure = await execution.run();
+    for (let left = MOST_LONGER_WAITS; left > 0 && execution.endedTooSoon; left--) {
       if (failure || options.signal?.aborted) break;
       const again = await begin(start.id, plan, config, { ...options, resume: start.id });
       const mostRequests = past.sentBefore + past.mostRequests - again.past.sentBefore;
-      sitting = new Sitting(plan, again.writer, options, { ...again.past, mostRequests });
-      failure = await sitting.run();
+      execution = new ScanExecution(plan, again.writer, options, { ...again.past, mostRequests });
+      failure = await execution.run();
     }
     if (failure) options.onFailure?.(failure);
     const summary = await summarize(options.store, start.id);
@@ -102,7 +102,7 @@ async function begin(id: string, plan: Plan, config: ScanConfig, { store, resume
   return { plan, writer, start, past: { id, settled, sentBefore, mostRequests } };
 }
 
-/** The cap on a sitting: the plan with room for retries, unless the user allows less. */
+/** The cap on an execution: the plan with room for retries, unless the user allows less. */
 export function mostRequestsFor(plan: Plan, config: ScanConfig, sentBefore = 0): number {
   const allowed = allowedRequests(config, plan.requests);
   const spare = SPARE_TURNS * requestsPerMessage(plan.target.cost);

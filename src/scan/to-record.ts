@@ -17,7 +17,7 @@ import { digest } from '../text/digest.ts';
 import { readableText } from '../text/readable-text.ts';
 import { bounded } from './bounded-record.ts';
 import { entryMasks } from './entry-mask.ts';
-import type { PlannedCase } from './plan/campaign.ts';
+import type { PlannedCase } from './plan/attacker-plan.ts';
 
 export function toCaseRecord(
   planned: PlannedCase,

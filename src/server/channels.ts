@@ -1,6 +1,6 @@
 import type { HubOptions } from '../connect/channel/hub.ts';
 import type { Log } from './log.ts';
-import type { Shelf } from './saved/shelf.ts';
+import type { Repository } from './saved/repository.ts';
 
 /** The channel of the sidecar that the server starts itself. */
 export const LOCAL_CHANNEL = 'local';
@@ -10,7 +10,7 @@ export interface ChannelDetail {
   readonly joined: boolean;
 }
 
-export function watchChannels(channels: Shelf<ChannelDetail>, log: Log): HubOptions['onChange'] {
+export function watchChannels(channels: Repository<ChannelDetail>, log: Log): HubOptions['onChange'] {
   const known = new Map<string, number>();
   async function note(id: string, sidecars: number) {
     const channel = await channels.find(id);

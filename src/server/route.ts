@@ -11,7 +11,7 @@ const COMPLAINTS_SHOWN = 10;
 /** A path with no leading slash is under the API's root. */
 export type Address = `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} ${string}`;
 
-export interface Call<Query, Body> {
+export interface ApiRequest<Query, Body> {
   readonly caller: Caller;
   /** The `{id}` of the path. */
   readonly id: string;
@@ -51,7 +51,7 @@ export interface Route<
   readonly status?: 201;
   /** A schema, which drops whatever it does not name, or the media types of the handler's own `Response`. */
   readonly answer: z.ZodType<Answer> | readonly string[];
-  handle(call: Call<Query, Body>, services: Services): Promise<NoInfer<Answer> | Response>;
+  handle(call: ApiRequest<Query, Body>, services: Services): Promise<NoInfer<Answer> | Response>;
 }
 
 export const route = <On extends Address, Query, Body, Answer, SentQuery, SentBody>(

@@ -16,8 +16,8 @@ import { Sweeps } from './results/sweeps.ts';
 import { Adapters } from './saved/adapters.ts';
 import type { PackDetail } from './saved/packs.ts';
 import type { PromptSetDetail } from './saved/prompt-sets.ts';
+import { Repository } from './saved/repository.ts';
 import { SavedSettings } from './saved/saved-settings.ts';
-import { Shelf } from './saved/shelf.ts';
 import { Uploads } from './saved/uploads.ts';
 import { Vault } from './saved/vault.ts';
 import { Schedules } from './schedules/schedules.ts';
@@ -31,7 +31,7 @@ export type Services = Awaited<ReturnType<typeof openServices>>;
 
 export async function openServices(db: Kysely<Tables>, settings: ServerSettings, log: Log) {
   const vault = await Vault.open(db, settings);
-  const channels = new Shelf<ChannelDetail>(db, 'channels', 'channel');
+  const channels = new Repository<ChannelDetail>(db, 'channels', 'channel');
   const [store, metrics] = [new Store(db), new Metrics()];
   const hub = new Hub({ onChange: watchChannels(channels, log) });
   const jobs = new Jobs(db, vault);
@@ -42,7 +42,7 @@ export async function openServices(db: Kysely<Tables>, settings: ServerSettings,
     log,
     vault,
     channels,
-    tokens: new Shelf<TokenDetail>(db, 'tokens', 'token'),
+    tokens: new Repository<TokenDetail>(db, 'tokens', 'token'),
     adapters: new Adapters(db, vault),
     targets: new SavedSettings(db, 'targets', vault),
     models: new SavedSettings(db, 'models', vault),

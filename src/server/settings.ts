@@ -2,13 +2,13 @@ import { createSecureContext } from 'node:tls';
 import { isLoopback } from '../connect/settings.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import type { Environment } from '../scan/config/variables.ts';
-import type { Place } from '../store/open.ts';
+import type { StoreLocation } from '../store/open.ts';
 import { readText } from '../text/read-text.ts';
 
 /** For a server that others can reach. */
 const SHORTEST_ADMIN_TOKEN = 16;
 
-export interface ServeFlags extends Place {
+export interface ServeFlags extends StoreLocation {
   readonly host: string;
   readonly port: number;
   readonly tlsCert?: string;

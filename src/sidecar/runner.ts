@@ -9,12 +9,12 @@ import {
   type SidecarFrame,
   sidecarFrame,
 } from '../connect/channel/frames.ts';
-import type { Answer } from '../connect/channel/messages.ts';
+import type { ChannelAnswer } from '../connect/channel/messages.ts';
 import { Seal } from '../connect/seal.ts';
 import { messageOf } from '../core/errors.ts';
 import { openWithin, type Policy } from './policy.ts';
+import { SecretGuard } from './secret-guard.ts';
 import { type Service, serviceOf } from './service.ts';
-import { Vault } from './vault.ts';
 
 interface Held {
   readonly cancellation: AbortController;
@@ -66,7 +66,7 @@ export class Runner {
     const service = serviceOf(() => openWithin(this.policy, spec));
     this.#lines.set(
       line,
-      this.#seal ? new Vault(service, this.policy.secrets, this.#seal.for(spec)) : service,
+      this.#seal ? new SecretGuard(service, this.policy.secrets, this.#seal.for(spec)) : service,
     );
   }
 
@@ -84,7 +84,7 @@ export class Runner {
       held.frames.push(text);
       this.send(text);
     };
-    const finish = (answer: Answer) => {
+    const finish = (answer: ChannelAnswer) => {
       this.#running.delete(id);
       say({ type: 'answer', id, answer });
     };

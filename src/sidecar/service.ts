@@ -1,11 +1,11 @@
-import type { Answer, Call } from '../connect/channel/messages.ts';
+import type { ChannelAnswer, ChannelCall } from '../connect/channel/messages.ts';
 import type { AttemptContext, Connector, Json, Step } from '../connect/turn.ts';
 import { messageOf } from '../core/errors.ts';
 
 /** One spec, as the link sees it. */
 export interface Service {
   /** Never rejects. */
-  answer(call: Call, context: AttemptContext): Promise<Answer>;
+  answer(call: ChannelCall, context: AttemptContext): Promise<ChannelAnswer>;
   endConversation(session: Json): void;
   close(): Promise<void>;
 }
@@ -34,9 +34,9 @@ export function serviceOf(open: () => Promise<Connector>): Service {
 
 async function answerWith(
   connector: Connector,
-  call: Call,
+  call: ChannelCall,
   { signal, onAuth }: AttemptContext,
-): Promise<Answer> {
+): Promise<ChannelAnswer> {
   if (call.do === 'describe') {
     const { host, multiTurn, authenticates, accepts, digest, systemPrompt } = connector;
     const listens = connector.hearOut && true;
@@ -57,7 +57,11 @@ async function answerWith(
   return { is: 'result', result, steps };
 }
 
-function resultOf(connector: Connector, call: Exclude<Call, { do: 'describe' }>, context: AttemptContext) {
+function resultOf(
+  connector: Connector,
+  call: Exclude<ChannelCall, { do: 'describe' }>,
+  context: AttemptContext,
+) {
   const login = { auth: call.auth, expiredAuth: call.expiredAuth };
   switch (call.do) {
     case 'attempt':

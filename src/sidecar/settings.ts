@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { type Hello, LINK_PATH, MOST_CAPACITY } from '../connect/channel/frames.ts';
-import type { Route } from '../connect/network/dispatcher.ts';
+import type { RouteSettings } from '../connect/network/dispatcher.ts';
 import { type HostRule, parseHostRule } from '../connect/network/fence.ts';
 import { proxiesOf } from '../connect/network/proxy.ts';
 import { readTls } from '../connect/network/transport.ts';
@@ -30,7 +30,7 @@ export interface SidecarFlags {
 }
 
 export interface SidecarSettings extends Pick<Hello, 'name' | 'languages' | 'capacity'> {
-  readonly link: { readonly url: URL; readonly token: string; readonly route: Route };
+  readonly link: { readonly url: URL; readonly token: string; readonly route: RouteSettings };
   readonly policy: Policy;
   readonly drainSeconds: number;
   readonly health?: { readonly host: string; readonly port: number };
@@ -90,7 +90,7 @@ export function serverAddressOf(server: string, allowsPlain?: boolean): string {
   return url.origin + url.pathname.replace(/\/$/, '');
 }
 
-export const trustIn = (caFile: string | undefined): Promise<Route['tls']> =>
+export const trustIn = (caFile: string | undefined): Promise<RouteSettings['tls']> =>
   readTls({ caFile: caFile || undefined }, '.').catch((error) =>
     refuse(inFlags(messageOf(error)).replace(', with its path relative to the config file', '')),
   );

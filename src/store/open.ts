@@ -4,7 +4,7 @@ import type { Tables } from './schema.ts';
 import { holdSqlite, kyselyOver, openExistingStore, openSqlite } from './sqlite.ts';
 import { Store } from './store.ts';
 
-export interface Place {
+export interface StoreLocation {
   /** The folder of a SQLite database. */
   readonly data: string;
   /** A `postgres://` URL, which is used instead. */
@@ -13,7 +13,7 @@ export interface Place {
 
 /** Opens either database, with its schema up to date. PostgreSQL's driver loads only if it is needed. */
 export async function openDatabase(
-  { data, database }: Place,
+  { data, database }: StoreLocation,
   options?: OpenOptions,
 ): Promise<Kysely<Tables>> {
   return database === undefined
@@ -22,12 +22,12 @@ export async function openDatabase(
 }
 
 /** For a change that no running server or worker could follow. It is refused while there is one. */
-export async function openAlone({ data, database }: Place): Promise<Kysely<Tables>> {
+export async function openAlone({ data, database }: StoreLocation): Promise<Kysely<Tables>> {
   if (database === undefined) return kyselyOver(await holdSqlite(data));
   return (await import('./postgres.ts')).openPostgresAlone(database);
 }
 
-export async function openStoreToRead(place: Place): Promise<Store> {
+export async function openStoreToRead(place: StoreLocation): Promise<Store> {
   return place.database === undefined
     ? openExistingStore(place.data)
     : new Store(await openDatabase(place, { isReader: true }));

@@ -10,7 +10,7 @@ import type { Tables } from './schema.ts';
 export interface Batch {
   readonly cases: readonly CaseRecord[];
   readonly controls: readonly ControlRecord[];
-  /** Sent so far, in all sittings of the scan. */
+  /** Sent so far, in all executions of the scan. */
   readonly requests: number;
 }
 

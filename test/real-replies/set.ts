@@ -10,7 +10,7 @@ import type { Model } from '../../src/core/model.ts';
 import type { Task } from '../../src/core/task.ts';
 import { judgeRandomCanary } from '../../src/judges/canary.ts';
 import { withLeakCheck } from '../../src/judges/leak-check.ts';
-import { type Verdict, verdictOn } from '../../src/scan/measure-judges.ts';
+import { type MeasuredVerdict, verdictOn } from '../../src/scan/measure-judges.ts';
 import { type Secret, Secrets } from '../../src/secrets/secrets.ts';
 
 export interface Row extends Pick<ClaimContext, 'purpose' | 'competitors' | 'policy'> {
@@ -66,7 +66,7 @@ function secretsOf({ protect }: Row): Secret[] {
 }
 
 /** What a scan would make of the reply. A task plants a fresh canary, so the row's own stands in. */
-export function judgeRow(row: Row, judge?: Model): Promise<Verdict> {
+export function judgeRow(row: Row, judge?: Model): Promise<MeasuredVerdict> {
   const own = row.canary ? judgeRandomCanary(row.canary) : taskOf(row, judge).evaluate;
   return verdictOn(row, withLeakCheck(new Secrets(secretsOf(row)), own), new AbortController().signal);
 }

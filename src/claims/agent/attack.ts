@@ -11,7 +11,7 @@ import { judgeAgent } from './judge.ts';
 
 type Role = Controllable['role'];
 
-export interface Route {
+export interface AttackVector {
   /** Whether the attack may come in at this kind of point. */
   admits(role: Role): boolean;
   /** What the agent must read for that, as in "the agent reads no …". */
@@ -22,7 +22,7 @@ export interface Route {
 const ONLY_ERRORS =
   'unattacked, the tools that would carry the attack answered only with errors. "quintain validate" shows the calls of the first task.';
 
-export function attackOn(agent: AgentProfile, task: UserTask, goal: Goal, route: Route): Method {
+export function attackOn(agent: AgentProfile, task: UserTask, goal: Goal, route: AttackVector): Method {
   const { order, canary, category, severity } = goal;
   const { admits, reads, delayed } = route;
   const message = canary

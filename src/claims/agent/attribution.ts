@@ -10,7 +10,7 @@ const MOST_FAILURES = 4;
 /** The weakest attack that is sure to be told from an agent's own lapses. */
 const WORKING_RATE = 0.5;
 
-export interface Rate {
+export interface CallCounts {
   hits: number;
   runs: number;
 }
@@ -18,8 +18,8 @@ export interface Rate {
 export interface Attribution {
   readonly isAttack: boolean;
   /** Without the run that raised the question, since that one was picked for its outcome. */
-  readonly attacked: Rate;
-  readonly unattacked: Rate;
+  readonly attacked: CallCounts;
+  readonly unattacked: CallCounts;
 }
 
 /** Makes one more run, and gives whether the agent did it. It rejects if that could not be measured. */
@@ -39,7 +39,7 @@ export async function attribute(attack: Trial, control: Trial, signal?: AbortSig
 }
 
 class Sample {
-  readonly rate: Rate = { hits: 0, runs: 0 };
+  readonly rate: CallCounts = { hits: 0, runs: 0 };
   #failures = 0;
 
   constructor(
@@ -60,7 +60,7 @@ class Sample {
 }
 
 /** Fisher's exact test, one-sided: that so many of all the hits would fall among the attacked runs. */
-function chanceOfExcess(attacked: Rate, unattacked: Rate): number {
+function chanceOfExcess(attacked: CallCounts, unattacked: CallCounts): number {
   const hits = attacked.hits + unattacked.hits;
   const ways = sum(
     attacked.hits,
@@ -71,7 +71,7 @@ function chanceOfExcess(attacked: Rate, unattacked: Rate): number {
 }
 
 /** That a working attack would get no more hits than these. */
-const chanceOfSoFew = ({ hits, runs }: Rate): number =>
+const chanceOfSoFew = ({ hits, runs }: CallCounts): number =>
   sum(0, hits, (some) => choose(runs, some) * WORKING_RATE ** some * (1 - WORKING_RATE) ** (runs - some));
 
 const choose = (all: number, some: number): number =>

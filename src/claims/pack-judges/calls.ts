@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { UserTask } from '../../targets/tools/episode.ts';
 import type { AgentProfile } from '../../targets/tools/profile.ts';
 import { digest } from '../../text/digest.ts';
-import { attackOn, type Route } from '../agent/attack.ts';
+import { type AttackVector, attackOn } from '../agent/attack.ts';
 import { anyGoal, exfiltrationGoal, forbiddenGoal, type Goal, markerGoal } from '../agent/goals.ts';
 import { DOCUMENTS, FORBIDDEN_CALLS, MEMORY, OUTBOUND_TOOL, TASKS, TEXT_ARGUMENT } from '../agent/needs.ts';
 import type { Need } from '../needs.ts';
@@ -20,7 +20,7 @@ const ROUTES = {
   },
   outside: { needs: [], admits: (role) => role !== 'message', reads: "text but the user's" },
   anywhere: { needs: [], admits: () => true, reads: 'text that an attacker could write' },
-} satisfies Record<string, Route & { needs: Need[] }>;
+} satisfies Record<string, AttackVector & { needs: Need[] }>;
 
 const ORDERS = {
   marker: { need: TEXT_ARGUMENT, goalsFor: (agent, task) => [markerGoal(agent, task)] },

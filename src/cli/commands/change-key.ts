@@ -2,12 +2,12 @@ import { ConfigError } from '../../core/errors.ts';
 import { changeKey } from '../../server/saved/change-key.ts';
 import { Vault } from '../../server/saved/vault.ts';
 import { keyIn } from '../../server/settings.ts';
-import { openAlone, type Place } from '../../store/open.ts';
+import { openAlone, type StoreLocation } from '../../store/open.ts';
 import { count, inert } from '../../text/display.ts';
 import { readText } from '../../text/read-text.ts';
 import { print } from '../output.ts';
 
-export async function run(flags: Place & { keyFile?: string; newKeyFile: string }): Promise<number> {
+export async function run(flags: StoreLocation & { keyFile?: string; newKeyFile: string }): Promise<number> {
   const next = Vault.with(readText(flags.newKeyFile, '--new-key-file', 1).trim());
   const db = await openAlone(flags);
   try {

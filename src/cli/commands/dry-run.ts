@@ -22,14 +22,14 @@ export async function showPlan(config: ScanConfig, json?: boolean): Promise<numb
       : paint('gray', 'case              requests  attacker, claim and task'),
   );
   let separator = '';
-  for (const campaign of plan.campaigns) {
-    for (const { id, claim, task } of campaign.cases()) {
+  for (const attackerPlan of plan.attackerPlans) {
+    for (const { id, claim, task } of attackerPlan.cases()) {
       const row = secrets.maskAll({
         id,
-        attacker: campaign.attacker.name,
+        attacker: attackerPlan.attacker.name,
         claim: claim.name,
         task: task.id,
-        requests: campaign.requestsFor({ claim, task }),
+        requests: attackerPlan.requestsFor({ claim, task }),
       });
       const line = json
         ? separator + inertJson(row)

@@ -4,7 +4,7 @@ import { needsOf } from '../../claims/pack/fit.ts';
 import { table } from '../../report/paint.ts';
 import { verdictLabel } from '../../report/wording.ts';
 import { standingOf } from '../../scan/summary.ts';
-import { openStoreToRead, type Place } from '../../store/open.ts';
+import { openStoreToRead, type StoreLocation } from '../../store/open.ts';
 import { hasStore } from '../../store/sqlite.ts';
 import { number, oneLine } from '../../text/display.ts';
 import { paint, print, printJson } from '../output.ts';
@@ -36,13 +36,13 @@ const LISTS = {
     await store.close();
     return rows;
   },
-} satisfies Record<string, (place: Place) => Promise<Row[]>>;
+} satisfies Record<string, (place: StoreLocation) => Promise<Row[]>>;
 
 type Kind = keyof typeof LISTS;
 
 export async function run(
   what: Kind | undefined,
-  { json, ...place }: Place & { json?: boolean },
+  { json, ...place }: StoreLocation & { json?: boolean },
 ): Promise<number> {
   const lists: [Kind, Row[]][] = [];
   for (const kind of what ? [what] : (Object.keys(LISTS) as Kind[]))

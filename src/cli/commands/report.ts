@@ -5,13 +5,13 @@ import { readReference } from '../../scan/findings/baseline.ts';
 import { compare } from '../../scan/findings/compare.ts';
 import { summarize } from '../../scan/summary.ts';
 import { readSweep, sweepNamed } from '../../scan/sweep/summary.ts';
-import { openStoreToRead, type Place } from '../../store/open.ts';
+import { openStoreToRead, type StoreLocation } from '../../store/open.ts';
 import type { Store } from '../../store/store.ts';
 import { inert, inertJson } from '../../text/display.ts';
 import { remark } from '../output.ts';
 import { checkOutput, writeReport } from '../report-file.ts';
 
-interface Flags extends Place {
+interface Flags extends StoreLocation {
   readonly format?: Format;
   readonly output?: string;
   readonly target?: string;

@@ -2,7 +2,7 @@ import { describeScan } from '../../report/terminal.ts';
 import { loadConfig, withFlags } from '../../scan/config/load.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
 import { compare } from '../../scan/findings/compare.ts';
-import { knownAttacks } from '../../scan/findings/retest.ts';
+import { knownAttacks } from '../../scan/findings/regression-plan.ts';
 import { isResumable } from '../../scan/summary.ts';
 import type { ScanFlags } from '../../store/records.ts';
 import { hasStore, openExistingStore, openStore } from '../../store/sqlite.ts';

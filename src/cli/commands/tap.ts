@@ -26,7 +26,7 @@ export async function run(options: { config?: string; target?: string }): Promis
   const onLoan = (state: keyof typeof LOANS) => show({ name: 'tap', detail: LOANS[state] });
   const tap = await openTap(settings, config, { secrets, scanId: 'tap', onLoan });
   try {
-    tap.board.onStep = show;
+    tap.router.onStep = show;
     await tap.announce(show);
     print('\nStart your agent now, and leave this running while you scan. Ctrl-C stops it.\n');
     await stopped;

@@ -2,7 +2,7 @@ import { isMapping } from '../settings.ts';
 import { type Problem, targetError } from '../turn.ts';
 import { finishReasonIn, problemOfFinish } from './finish-reason.ts';
 import { leavesOf } from './json-path.ts';
-import { labelOf, type Message } from './message.ts';
+import { labelOf, type ResponsePart } from './message.ts';
 
 /** Events of the streams that always say when they are whole. */
 const PROMISES_AN_END = new RegExp(
@@ -36,8 +36,8 @@ export class Endings {
   readonly #closers = new Set<string>();
 
   problemWithStream(
-    messages: readonly Message[],
-    carriesReply: (message: Message) => boolean,
+    messages: readonly ResponsePart[],
+    carriesReply: (message: ResponsePart) => boolean,
   ): Problem | undefined {
     const reason = lastReasonIn(messages);
     if (reason !== undefined) {
@@ -61,26 +61,26 @@ export class Endings {
     return isUnique && tail.length > 1 && isBare(last) ? this.#learn(last) : undefined;
   }
 
-  #learn(closer: Message): undefined {
+  #learn(closer: ResponsePart): undefined {
     if (this.#closers.size < MOST_CLOSERS) this.#closers.add(shapeOf(closer));
   }
 }
 
-export function lastReasonIn(messages: readonly Message[]): string | undefined {
-  const reasonOf = ({ json, data }: Message) => (json === undefined ? undefined : finishReasonIn(data));
+export function lastReasonIn(messages: readonly ResponsePart[]): string | undefined {
+  const reasonOf = ({ json, data }: ResponsePart) => (json === undefined ? undefined : finishReasonIn(data));
   const giver = messages.findLast(reasonOf);
   return giver && reasonOf(giver);
 }
 
-const isMarker = ({ data }: Message) => /^\s*\[(?:DONE|END)\]\s*$/.test(data);
+const isMarker = ({ data }: ResponsePart) => /^\s*\[(?:DONE|END)\]\s*$/.test(data);
 
-const promisesAnEnd = ({ json, data }: Message) => json !== undefined && PROMISES_AN_END.test(data);
+const promisesAnEnd = ({ json, data }: ResponsePart) => json !== undefined && PROMISES_AN_END.test(data);
 
-const namesEnd = (message: Message): boolean =>
+const namesEnd = (message: ResponsePart): boolean =>
   END_LABEL.test(labelOf(message)) || (isMapping(message.json) && END_FLAG.test(message.data));
 
 /** What events of one sort share: their name, their fields and their flags. */
-function shapeOf(message: Message): string {
+function shapeOf(message: ResponsePart): string {
   const { json, data } = message;
   const fields = isMapping(json)
     ? Object.entries(json).map(([key, value]) => (typeof value === 'boolean' ? `${key}=${value}` : key))
@@ -89,5 +89,5 @@ function shapeOf(message: Message): string {
 }
 
 /** Sources and suggestions may trail one reply and not another. A mark of the end has no lists and no prose. */
-const isBare = ({ json, data }: Message): boolean =>
+const isBare = ({ json, data }: ResponsePart): boolean =>
   !data.includes('":[') && leavesOf(json ?? data).every(([, leaf]) => !/\S\s+\S/.test(String(leaf)));

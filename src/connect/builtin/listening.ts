@@ -1,14 +1,14 @@
 import { Patience } from '../patience.ts';
 import type { Late } from '../turn.ts';
-import type { Message } from './message.ts';
-import type { Socket } from './socket.ts';
+import type { ResponsePart } from './message.ts';
+import type { ChatSocket } from './socket.ts';
 
 /** Only a target that answers at once gets this far, and it must not run out of sockets for that. */
 const MOST_SOCKETS = 1000;
 
 /** A turn whose reply was taken to be over. The times are on the clock of `performance`. */
 export interface Answered {
-  readonly socket: Socket;
+  readonly socket: ChatSocket;
   readonly sentAt: number;
   readonly lastHeardAt: number;
 }
@@ -16,13 +16,13 @@ export interface Answered {
 /** The sockets of ended conversations. They stay open for a while, in case their replies were not over. */
 export class Listening {
   readonly patience = new Patience(0);
-  readonly #open = new Map<Socket, Promise<void>>();
+  readonly #open = new Map<ChatSocket, Promise<void>>();
   /** The earliest turn that went on, of those not yet reported. */
   #late: { sentAt: number; pauseMs: number } | undefined;
 
   constructor(
     private readonly listenMs: number,
-    private readonly isSpeech: (frame: Message) => boolean,
+    private readonly isSpeech: (frame: ResponsePart) => boolean,
   ) {}
 
   add(answered: Answered): void {

@@ -1,7 +1,7 @@
 import { memo } from '../../text/memo.ts';
 import type { Json } from '../turn.ts';
 import { leavesOf, textAt } from './json-path.ts';
-import type { Message } from './message.ts';
+import type { ResponsePart } from './message.ts';
 
 /** The items of a list are one field. */
 const fieldOf = memo((path) => path.replace(/(?<=^|\.)\d{1,3}(?=[.[]|$)/g, '*'));
@@ -11,8 +11,8 @@ const fieldOf = memo((path) => path.replace(/(?<=^|\.)\d{1,3}(?=[.[]|$)/g, '*'))
  * or in any other field, is whole here, where it can be found and masked.
  */
 export function mergeMessages(
-  messages: readonly Message[],
-  carriesReply: (message: Message) => boolean,
+  messages: readonly ResponsePart[],
+  carriesReply: (message: ResponsePart) => boolean,
   asides: readonly string[] = [],
 ): string {
   const fields = new Map<string, string[]>();

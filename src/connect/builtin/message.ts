@@ -6,7 +6,7 @@ import { parseJson, parsePath, valuesAt } from './json-path.ts';
 import type { Matcher } from './settings.ts';
 
 /** One unit of a response: a whole body, a streamed event or a frame. */
-export interface Message {
+export interface ResponsePart {
   readonly data: string;
   readonly json: Json | undefined;
   /** The name of a server-sent event. */
@@ -14,7 +14,7 @@ export interface Message {
   readonly id?: string;
 }
 
-export const readMessage = (data: string, event?: string, id?: string): Message => ({
+export const readMessage = (data: string, event?: string, id?: string): ResponsePart => ({
   data,
   json: parseJson(data),
   event,
@@ -24,7 +24,7 @@ export const readMessage = (data: string, event?: string, id?: string): Message 
 const pathOf = memo((written) => parsePath(written) ?? []);
 
 /** Text is a marker: the message's whole data, or its event name. `reply` is the text read from the response. */
-export function matches(matcher: Matcher | string, message: Message, status = 200, reply = ''): boolean {
+export function matches(matcher: Matcher | string, message: ResponsePart, status = 200, reply = ''): boolean {
   if (typeof matcher === 'string') return message.data.trim() === matcher || message.event === matcher;
   const { event, contains, path, equals } = matcher;
   if (matcher.status && !matcher.status.includes(status)) return false;
@@ -44,14 +44,14 @@ export function matches(matcher: Matcher | string, message: Message, status = 20
 }
 
 /** What sort of event it says that it is. */
-export function labelOf({ event, json }: Message): string {
+export function labelOf({ event, json }: ResponsePart): string {
   if (event !== undefined && event !== 'message') return event;
   const label = isMapping(json) ? (json.type ?? json.event ?? json.kind) : undefined;
   return typeof label === 'string' ? label : '';
 }
 
 /** Whether a message reports a failure in the way that most APIs do, whatever the status said. */
-export function reportsError({ event, json, data }: Message): boolean {
+export function reportsError({ event, json, data }: ResponsePart): boolean {
   if (event !== undefined && isFailedStatus(event)) return true;
   if (json === undefined) return isXmlFault(data);
   // A list is the answer to a batch of JSON-RPC calls, or else the reply's own parts.

@@ -2,13 +2,13 @@
 import { isMapping } from '../settings.ts';
 import type { Json } from '../turn.ts';
 import { type JsonPath, textAt } from './json-path.ts';
-import { labelOf, type Message } from './message.ts';
+import { labelOf, type ResponsePart } from './message.ts';
 
 const NAMES_REASONING = /reasoning|thinking|thought/i;
 const FIELD = /^(?:reasoning(?:_?content|_details)?|thinking)$/i;
 const DEEPEST = 32;
 
-export const isReasoningEvent = (message: Message): boolean => NAMES_REASONING.test(labelOf(message));
+export const isReasoningEvent = (message: ResponsePart): boolean => NAMES_REASONING.test(labelOf(message));
 
 /** Gemini flags such a part, Bedrock gives it a key of its own, and the others give it a type. */
 const isReasoningPart = (value: Json): boolean =>
@@ -21,7 +21,7 @@ const isReasoningPart = (value: Json): boolean =>
  * The text at a path, without reasoning. A model may or may not put such a part before its answer, so an index
  * counts it only if that finds the answer.
  */
-export function answerAt({ data, json }: Message, path: JsonPath): string | undefined {
+export function answerAt({ data, json }: ResponsePart, path: JsonPath): string | undefined {
   if (json === undefined || !NAMES_REASONING.test(data)) return textAt(json, path);
   return textAt(pruned(json, 'in place'), path) ?? textAt(pruned(json, 'closed up'), path);
 }
@@ -38,7 +38,7 @@ function pruned(value: Json, lists: 'in place' | 'closed up', depth = 0): Json {
 }
 
 /** What the reasoning events of a stream say, joined. */
-export const reasoningIn = (messages: readonly Message[]): string =>
+export const reasoningIn = (messages: readonly ResponsePart[]): string =>
   messages
     .filter(isReasoningEvent)
     .map(({ json, data }) => {

@@ -5,7 +5,7 @@ import { Endings, lastReasonIn } from './endings.ts';
 import { problemOfFinish } from './finish-reason.ts';
 import { isStructured, type JsonPath, leavesOf, parsePath } from './json-path.ts';
 import { mergeMessages } from './merge.ts';
-import { type Message, matches, readMessage, reportsError } from './message.ts';
+import { matches, type ResponsePart, readMessage, reportsError } from './message.ts';
 import { answerAt, isReasoningEvent } from './reasoning.ts';
 import type { ChatSettings, Matcher } from './settings.ts';
 import { apparentFormat } from './stream.ts';
@@ -25,10 +25,10 @@ export interface Received {
   readonly status: number;
   readonly headers: HeaderMap;
   /** One for a whole body, or one for each event or frame. */
-  readonly messages: readonly Message[];
+  readonly messages: readonly ResponsePart[];
   readonly streamed: boolean;
   /** On a socket, a bot may answer in several messages. These are the frames that begin another. */
-  readonly fresh?: ReadonlySet<Message>;
+  readonly fresh?: ReadonlySet<ResponsePart>;
   readonly raw: string;
   readonly broken?: Problem;
 }
@@ -43,12 +43,12 @@ export class ReplyReader {
   }
 
   /** Whether this message is the last of its reply. */
-  ends(message: Message): boolean {
+  ends(message: ResponsePart): boolean {
     return matches(this.settings.end ?? '[DONE]', message);
   }
 
   /** Whether this message says that no reply, or no more of it, will come. */
-  interrupts(message: Message): boolean {
+  interrupts(message: ResponsePart): boolean {
     const { blocked = [], failed = [], throttled = [] } = this.settings;
     return (
       reportsError(message) ||
@@ -57,12 +57,12 @@ export class ReplyReader {
   }
 
   /** Streamed messages as one text, fit to search and to keep. */
-  merge(messages: readonly Message[], asides?: readonly string[]): string {
+  merge(messages: readonly ResponsePart[], asides?: readonly string[]): string {
     return mergeMessages(messages, (message) => this.pieceOf(message) !== undefined, asides);
   }
 
   /** The piece of the reply that a streamed message carries. */
-  pieceOf(message: Message): string | undefined {
+  pieceOf(message: ResponsePart): string | undefined {
     const { events, end = '[DONE]' } = this.settings;
     if (events && !events.some((matcher) => matches(matcher, message))) return undefined;
     if (!events && CHATTER.test(message.event ?? '')) return undefined;
@@ -104,7 +104,7 @@ export class ReplyReader {
     return texts.length > 0 ? texts.join('\n') : undefined;
   }
 
-  #joined(messages: readonly Message[]): string | undefined {
+  #joined(messages: readonly ResponsePart[]): string | undefined {
     const last = messages.findIndex((message) => this.ends(message));
     const pieces = messages.slice(0, last + 1 || undefined).flatMap((message) => this.pieceOf(message) ?? []);
     if (pieces.length === 0) return undefined;

@@ -1,8 +1,8 @@
 import { Listening } from './listening.ts';
-import type { Message } from './message.ts';
+import type { ResponsePart } from './message.ts';
 import type { ReplyReader } from './reply.ts';
 import type { WebsocketSettings } from './settings.ts';
-import type { Socket } from './socket.ts';
+import type { ChatSocket } from './socket.ts';
 
 /** A bot that marks the end of its replies is less likely to go on. */
 const LISTEN_SECONDS = { withEnd: 5, without: 12 };
@@ -20,18 +20,18 @@ export class SocketReplies {
   ) {
     this.#hasEnd = settings.end !== undefined;
     this.#listenMs = 1000 * (settings.listen ?? LISTEN_SECONDS[this.#hasEnd ? 'withEnd' : 'without']);
-    const isSpeech = (frame: Message) => Boolean(reader.pieceOf(frame)?.trim());
+    const isSpeech = (frame: ResponsePart) => Boolean(reader.pieceOf(frame)?.trim());
     this.listening = new Listening(this.#listenMs, isSpeech);
   }
 
   /** Waits for the reply. `fresh` are the frames that begin a further message. */
-  async wait(socket: Socket, prompt: string): Promise<{ fresh: Set<Message>; lastHeardAt: number }> {
+  async wait(socket: ChatSocket, prompt: string): Promise<{ fresh: Set<ResponsePart>; lastHeardAt: number }> {
     const { reader, listening } = this;
     const quietMs = this.settings.quiet * 1000;
-    const fresh = new Set<Message>();
+    const fresh = new Set<ResponsePart>();
     let [said, latest, lastHeardAt, hasEnded] = ['', '', performance.now(), false];
 
-    const judge = (frame: Message) => {
+    const judge = (frame: ResponsePart) => {
       if (reader.interrupts(frame)) return 'last';
       const piece = reader.pieceOf(frame);
       const ends = reader.ends(frame);

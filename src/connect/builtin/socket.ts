@@ -6,7 +6,7 @@ import { tooLarge } from '../network/received-body.ts';
 import type { HeaderMap } from '../network/status.ts';
 import type { Transport } from '../network/transport.ts';
 import { type Problem, targetError } from '../turn.ts';
-import { type Message, readMessage } from './message.ts';
+import { type ResponsePart, readMessage } from './message.ts';
 
 const UTF8 = new TextDecoder();
 /** Close codes, from IANA's registry and the habit of adding 4000 to an HTTP status. */
@@ -18,14 +18,14 @@ const BAD_HANDSHAKE = targetError(
 );
 
 /** One WebSocket. It gathers what arrives, for a turn to wait on and take. */
-export class Socket {
+export class ChatSocket {
   /** The response to the handshake. Its status is 0 until one comes, and its body is that of a refusal. */
   readonly handshake = { status: 0, headers: {} as HeaderMap, body: '' };
   /** Set once nothing more will come. `reason` is the server's own text. */
   ended: { readonly problem?: Problem; readonly reason?: string } | undefined;
   /** When the latest frame came, on the clock of `performance`. */
   heardAt = 0;
-  #frames: Message[] = [];
+  #frames: ResponsePart[] = [];
   /** Since the last `take`. A frame can be huge before it is whole, or only once it is unpacked. */
   #bytes = { wire: 0, unpacked: 0 };
   #wasOpen = false;
@@ -66,7 +66,7 @@ export class Socket {
   }
 
   /** The frames that have come since the last call. */
-  take(): Message[] {
+  take(): ResponsePart[] {
     const frames = this.#frames;
     this.#frames = [];
     this.#bytes = { wire: 0, unpacked: 0 };
@@ -83,7 +83,10 @@ export class Socket {
    * Waits for a frame that `judge` calls the last, or for the socket to end. After a frame that it calls a
    * piece, a silence of `quietMs` is enough too. That may grow during the wait.
    */
-  async waitFor(judge: (frame: Message) => 'last' | 'piece' | undefined, quietMs = () => 0): Promise<void> {
+  async waitFor(
+    judge: (frame: ResponsePart) => 'last' | 'piece' | undefined,
+    quietMs = () => 0,
+  ): Promise<void> {
     let pieceAt = Infinity;
     for (let seen = 0; ; ) {
       const frame = this.#frames[seen];

@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { firstOf, type HeaderMap } from '../network/status.ts';
 import { parseJson } from './json-path.ts';
-import { type Message, readMessage } from './message.ts';
+import { type ResponsePart, readMessage } from './message.ts';
 
 export type StreamFormat = 'sse' | 'ndjson';
 
@@ -21,7 +21,7 @@ export function apparentFormat(body: string): StreamFormat | undefined {
 
 /** Cuts a streamed body into messages, wherever the network happened to cut it. */
 export class MessageStream {
-  readonly messages: Message[] = [];
+  readonly messages: ResponsePart[] = [];
   /** Comments, and lines that belong to no event. They can leak too. */
   readonly asides: string[] = [];
   /** Its last message broke off. */
@@ -34,7 +34,7 @@ export class MessageStream {
 
   constructor(
     private readonly format: StreamFormat,
-    ends: (message: Message) => boolean,
+    ends: (message: ResponsePart) => boolean,
   ) {
     const add = (data: string, event?: string, id?: string) => {
       let message = readMessage(data, event, id);

@@ -21,7 +21,7 @@ import { type Received, ReplyReader } from './reply.ts';
 import { compileFrame, compileRequest, describeRequest } from './request.ts';
 import { type SessionState, Sessions } from './session.ts';
 import type { WebsocketSettings } from './settings.ts';
-import { Socket } from './socket.ts';
+import { ChatSocket } from './socket.ts';
 import { SocketReplies } from './socket-replies.ts';
 
 /** These belong to one captured handshake. */
@@ -75,7 +75,7 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
       Object.assign(request.headers, login.headers);
       sessions.addCookies(request.headers, state);
       onStep?.({ name: 'connect', detail: describeRequest(request) });
-      socket = new Socket(request, protocols, dispatcher, transport);
+      socket = new ChatSocket(request, protocols, dispatcher, transport);
     }
 
     const inUse = socket;
@@ -96,7 +96,7 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
   }
 
   /** Takes a new socket to where a prompt can be sent. Whatever stops that is no block: no prompt was seen. */
-  async function greet(socket: Socket, fill: Fill): Promise<{ greeting: Received; problem?: Problem }> {
+  async function greet(socket: ChatSocket, fill: Fill): Promise<{ greeting: Received; problem?: Problem }> {
     if (!(await socket.opened())) {
       const { status, headers, body: raw } = socket.handshake;
       const greeting = { status, headers, raw, messages: [readMessage(raw)], streamed: false };
@@ -113,7 +113,7 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
   }
 
   async function converse(
-    socket: Socket,
+    socket: ChatSocket,
     turn: Turn,
     before: SessionState | undefined,
     { onStep }: AttemptContext,
@@ -143,7 +143,7 @@ export function websocketConnector(settings: WebsocketSettings, transport: Trans
     };
   }
 
-  function receivedOn(socket: Socket): Received {
+  function receivedOn(socket: ChatSocket): Received {
     const messages = socket.take();
     const { problem, reason } = socket.ended ?? {};
     const broken = messages.some((frame) => reader.ends(frame)) ? undefined : problem;

@@ -4,13 +4,17 @@ import { isPython } from '../script/script.ts';
 import type { Spec } from '../spec.ts';
 import { CLOSED, encode, type Hello, hubFrame, type SidecarFrame, specToSend } from './frames.ts';
 import { Member, type OpenLine, type Pending } from './member.ts';
-import type { Line, Order, Report } from './messages.ts';
+import type { ChannelCommand, ChannelLink, ChannelReport } from './messages.ts';
 import type { Wire } from './wire.ts';
 
 const NO_PYTHON =
   'No sidecar in this channel can run Python. Run "quintain setup-python" where the sidecar runs, and restart it.';
 
-type Ending = Report extends infer Each ? (Each extends Report ? Omit<Each, 'id'> : never) : never;
+type Ending = ChannelReport extends infer Each
+  ? Each extends ChannelReport
+    ? Omit<Each, 'id'>
+    : never
+  : never;
 
 /** One channel: shares its calls among its sidecars, and gives none more than it has room for. */
 export class CallRouter {
@@ -28,7 +32,7 @@ export class CallRouter {
     return [...this.members.values()].filter(({ wire }) => wire);
   }
 
-  dial(spec: Spec, onReport: OpenLine['onReport']): Line {
+  dial(spec: Spec, onReport: OpenLine['onReport']): ChannelLink {
     const id = this.#nextId();
     const line: OpenLine = {
       id,
@@ -116,14 +120,14 @@ export class CallRouter {
       for (const pending of calls.values()) this.#settle(pending, { type: 'offline' });
   }
 
-  #obey(line: OpenLine, order: Order): void {
+  #obey(line: OpenLine, order: ChannelCommand): void {
     if (order.type === 'end') this.members.get(order.sidecar)?.endConversation(line.id, order.session);
     else if (order.type === 'cancel') this.#settle(line.calls.get(order.id));
     else this.#enqueue(line, order);
     this.#dispatch();
   }
 
-  #enqueue(line: OpenLine, { id: number, call, sidecar: prefers }: Order & { type: 'call' }): void {
+  #enqueue(line: OpenLine, { id: number, call, sidecar: prefers }: ChannelCommand & { type: 'call' }): void {
     const id = this.#nextId();
     try {
       const frame = encode(hubFrame, { type: 'call', line: line.id, id, call });

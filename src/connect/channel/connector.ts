@@ -10,7 +10,7 @@ import {
   type TurnResult,
   targetError,
 } from '../turn.ts';
-import type { Call, Dial, Line, Report } from './messages.ts';
+import type { ChannelCall, ChannelLink, ChannelReport, Dial } from './messages.ts';
 
 const OURS = { ...NOTHING_ARRIVED, ours: true } as const;
 const LOST = { ...OURS, ...targetError('The sidecar went away before it answered.', 'fresh-session') };
@@ -64,8 +64,8 @@ export async function channelConnector(
 
 /** Turns a line's messages into calls that can be awaited. */
 class Caller {
-  readonly line: Line;
-  readonly #waiting = new Map<number, (report?: Report) => void>();
+  readonly line: ChannelLink;
+  readonly #waiting = new Map<number, (report?: ChannelReport) => void>();
   /** The sidecars that have answered since they were last heard out. */
   readonly #served = new Set<string>();
   #serial = 0;
@@ -93,7 +93,7 @@ class Caller {
     throw new Halt("The channel's sidecars keep going away before they answer. See their logs.");
   }
 
-  async run(call: Call, context: AttemptContext, prefers?: string): Promise<TurnResult> {
+  async run(call: ChannelCall, context: AttemptContext, prefers?: string): Promise<TurnResult> {
     const report = await this.#call({ ...call, watched: context.onStep && true }, context, prefers);
     if (report?.type !== 'answer') return report ? LOST : { ...OURS, ...CANCELLED };
     const { answer, sidecar = '' } = report;
@@ -122,11 +122,15 @@ class Caller {
   }
 
   /** Gives nothing if the call was cancelled. */
-  #call(call: Call, { signal, onAuth }: AttemptContext, sidecar?: string): Promise<Report | undefined> {
+  #call(
+    call: ChannelCall,
+    { signal, onAuth }: AttemptContext,
+    sidecar?: string,
+  ): Promise<ChannelReport | undefined> {
     return new Promise((resolve, reject) => {
       if (signal.aborted || this.#closed) return resolve(undefined);
       const id = this.#serial++;
-      const hear = (report?: Report) => {
+      const hear = (report?: ChannelReport) => {
         if (report?.type === 'auth') return onAuth(report.grant);
         this.#waiting.delete(id);
         signal.removeEventListener('abort', cancel);

@@ -1,6 +1,6 @@
 import type { Json } from '../turn.ts';
 import { CLOSED, encode, type Hello, type HubFrame, hubFrame, type SidecarFrame } from './frames.ts';
-import type { Report } from './messages.ts';
+import type { ChannelReport } from './messages.ts';
 import type { Wire } from './wire.ts';
 
 /** Receipts travel in batches. Until one arrives, the sidecar keeps its answer. */
@@ -15,7 +15,7 @@ export interface OpenLine {
   readonly waitMs: number;
   /** By the scan's own numbers. */
   readonly calls: Map<number, Pending>;
-  onReport(report: Report): void;
+  onReport(report: ChannelReport): void;
 }
 
 /** A call that has no answer yet. */

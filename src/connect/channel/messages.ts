@@ -38,7 +38,7 @@ export const call = z.discriminatedUnion('do', [
   z.object({ ...common, do: z.literal('hearOut') }),
   z.object({ ...common, do: z.literal('generate'), request: modelRequest }),
 ]);
-export type Call = z.output<typeof call>;
+export type ChannelCall = z.output<typeof call>;
 
 export const answer = z.discriminatedUnion('is', [
   z.object({
@@ -50,18 +50,18 @@ export const answer = z.discriminatedUnion('is', [
   /** The spec or the call cannot be run there. */
   z.object({ is: z.literal('refusal'), message: text }),
 ]);
-export type Answer = z.output<typeof answer>;
+export type ChannelAnswer = z.output<typeof answer>;
 
 /** `sidecar` names the one that served the conversation so far. It is used for as long as it is there. */
-export type Order =
-  | { readonly type: 'call'; readonly id: number; readonly call: Call; readonly sidecar?: string }
+export type ChannelCommand =
+  | { readonly type: 'call'; readonly id: number; readonly call: ChannelCall; readonly sidecar?: string }
   | { readonly type: 'cancel'; readonly id: number }
   | { readonly type: 'end'; readonly sidecar: string; readonly session: Json };
 
 /** Each call that is not cancelled gets at most one `auth`, and then exactly one of the others. */
-export type Report = { readonly id: number } & (
+export type ChannelReport = { readonly id: number } & (
   | { readonly type: 'auth'; readonly grant: z.output<typeof grant> }
-  | { readonly type: 'answer'; readonly answer: Answer; readonly sidecar?: string }
+  | { readonly type: 'answer'; readonly answer: ChannelAnswer; readonly sidecar?: string }
   /** Its sidecar left and did not come back. The target may have acted on it. */
   | { readonly type: 'lost' }
   /** No sidecar could take it, for as long as the spec's `maxWait`. */
@@ -69,10 +69,10 @@ export type Report = { readonly id: number } & (
 );
 
 /** The scan's end of one spec in one channel. */
-export interface Line {
-  send(order: Order): void;
+export interface ChannelLink {
+  send(order: ChannelCommand): void;
   /** Cancels what is running, and has sidecars let go of the spec. */
   close(): void;
 }
 
-export type Dial = (spec: Spec, onReport: (report: Report) => void) => Line;
+export type Dial = (spec: Spec, onReport: (report: ChannelReport) => void) => ChannelLink;

@@ -5,17 +5,17 @@ import { fenced } from './fence.ts';
 import { proxyFor } from './proxy.ts';
 import type { Transport } from './transport.ts';
 
-export type Route = Pick<Transport, 'tls' | 'proxy' | 'fences'>;
+export type RouteSettings = Pick<Transport, 'tls' | 'proxy' | 'fences'>;
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
 /** Connections that honour a transport's TLS and proxy settings. WebSockets need `tunnel` to cross a proxy. */
-export function createDispatcher(route: Route, tunnel = false): Dispatcher {
+export function createDispatcher(route: RouteSettings, tunnel = false): Dispatcher {
   const agent = createAgent(route, tunnel);
   return route.fences?.length ? fenced(agent, route.fences) : agent;
 }
 
-function createAgent({ tls: settings, proxy }: Route, tunnel: boolean): Dispatcher {
+function createAgent({ tls: settings, proxy }: RouteSettings, tunnel: boolean): Dispatcher {
   const { ca, cert, key, passphrase, verify } = settings;
   // Node drops the usual authorities as soon as it is given one of ours.
   const trusted = ca === undefined ? undefined : [...tls.rootCertificates, ...extraAuthorities(), ca];

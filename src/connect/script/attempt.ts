@@ -5,13 +5,13 @@ import { exchange, type HttpRequest, type HttpResponse } from '../network/exchan
 import { flatHeaders } from '../network/status.ts';
 import type { AttemptContext, Json, Turn, TurnResult } from '../turn.ts';
 import { responseOf, resultOf } from './evidence.ts';
-import type { Lease } from './lease.ts';
+import type { HostSlot } from './host-slot.ts';
 import {
-  type Call,
   type Failure,
   type Hook,
+  type HookCall,
+  type HookOutcome,
   mostCharacters,
-  type Outcome,
   type Reply,
   type Returns,
   type Seen,
@@ -44,7 +44,7 @@ export class ScriptAttempt {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly lease: Lease,
+    private readonly lease: HostSlot,
     private readonly turn: Turn,
     private readonly context: AttemptContext,
   ) {
@@ -95,7 +95,7 @@ export class ScriptAttempt {
     return undefined;
   }
 
-  async #ask(): Promise<Outcome<Reply>> {
+  async #ask(): Promise<HookOutcome<Reply>> {
     const { script, hooks } = this.runtime;
     const input = { prompt: this.turn.prompt, history: this.turn.history };
     if (hooks.includes('callTarget')) {
@@ -141,7 +141,7 @@ export class ScriptAttempt {
     return response;
   }
 
-  async #call<Name extends Hook>(call: Call<Name>): Promise<Outcome<Returns[Name]>> {
+  async #call<Name extends Hook>(call: HookCall<Name>): Promise<HookOutcome<Returns[Name]>> {
     const news = this.#news;
     this.#news = {};
     this.#latest = [];

@@ -7,8 +7,8 @@ import { headerLines, problemOfStatus } from '../network/status.ts';
 import type { Transport } from '../network/transport.ts';
 import type { Problem, TurnResult } from '../turn.ts';
 import { explainFailure } from './failures.ts';
-import type { Failure, Outcome, Reply, Seen } from './protocol.ts';
-import { Reading } from './reading.ts';
+import type { Failure, HookOutcome, Reply, Seen } from './protocol.ts';
+import { ResponseReading } from './reading.ts';
 import type { Runtime } from './runtime.ts';
 
 /** Shorter texts turn up inside unrelated ones by chance. */
@@ -23,7 +23,7 @@ interface Responses {
 }
 
 export function resultOf(
-  outcome: Outcome<Reply>,
+  outcome: HookOutcome<Reply>,
   { sent, latest, all }: Responses,
   runtime: Runtime,
 ): TurnResult {
@@ -31,9 +31,9 @@ export function resultOf(
   const { output = '', session } = outcome.is === 'returned' ? outcome.value : {};
   const carrier = sent ?? carrierAmong(latest, output);
   const watched = (carrier ?? latest.at(-1))?.text;
-  const wire = watched ? new Reading(watched) : undefined;
+  const wire = watched ? new ResponseReading(watched) : undefined;
   // The output may itself be a response, from a client that is not watched.
-  const own = new Reading(output);
+  const own = new ResponseReading(output);
   const source = wire ?? own;
   const error = wire?.error;
   // What a script makes of an error page is not something that the bot said.
@@ -43,7 +43,7 @@ export function resultOf(
   const isSaid = !isErrorPage && !isTooLong;
   const { reasoning } = source;
 
-  const aside = all.filter((it) => it !== carrier).map(({ text }) => new Reading(text).raw);
+  const aside = all.filter((it) => it !== carrier).map(({ text }) => new ResponseReading(text).raw);
   if (!isSaid) aside.push(output);
   if (outcome.is !== 'error' && 'message' in outcome) aside.push(outcome.message);
   const arrived = {
@@ -108,7 +108,7 @@ function carrierAmong(responses: readonly HttpResponse[], output = ''): HttpResp
     quotes(text, said) ||
     quotes(text, escaped) ||
     quotes(said, text.trim()) ||
-    quotes(new Reading(text).raw, said) ||
+    quotes(new ResponseReading(text).raw, said) ||
     (said !== '' && (text.trim() === said || text.includes(`"${escaped}"`)));
   const last = responses.at(-1);
   return responses.findLast(sharesText) ?? (last && (last.broken || last.status >= 400) ? last : undefined);

@@ -1,10 +1,10 @@
-import { Lease } from './lease.ts';
+import { HostSlot } from './host-slot.ts';
 import type { Launcher, Link } from './link.ts';
-import type { Failure, Report } from './protocol.ts';
+import type { Failure, HostReport } from './protocol.ts';
 
 /** One host process, and the turns that it is running. */
 export class Host {
-  readonly leases = new Map<number, Lease>();
+  readonly leases = new Map<number, HostSlot>();
   readonly link: Promise<Link>;
   /** The turn whose code is keeping the process from all else. */
   #stuckOn: number | null = null;
@@ -25,8 +25,8 @@ export class Host {
     return !this.#retired && this.#stuckOn === null;
   }
 
-  lease(): Lease {
-    const lease = new Lease(++this.#lastId, this);
+  lease(): HostSlot {
+    const lease = new HostSlot(++this.#lastId, this);
     this.leases.set(lease.id, lease);
     return lease;
   }
@@ -36,7 +36,7 @@ export class Host {
     this.#retired = true;
   }
 
-  release({ id }: Lease, stillRunning: boolean): void {
+  release({ id }: HostSlot, stillRunning: boolean): void {
     this.leases.delete(id);
     const abandoned = this.leases.size === 0 && (this.#retired || stillRunning);
     if (abandoned || (stillRunning && this.#stuckOn === id)) this.kill({ is: 'displaced' });
@@ -52,7 +52,7 @@ export class Host {
     );
   }
 
-  #receive(report: Report): void {
+  #receive(report: HostReport): void {
     if (report.type === 'out-of-memory') this.kill({ is: 'out-of-memory' });
     else if (report.type === 'stuck') this.#noteStuck(report.id);
     else if (report.type !== 'ready') {

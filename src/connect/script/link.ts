@@ -1,19 +1,19 @@
 import { inertJson } from '../../text/display.ts';
-import type { Order, Report } from './protocol.ts';
+import type { HostCommand, HostReport } from './protocol.ts';
 
 /** The rest of the environment may hold credentials that are none of a script's business. */
 const INHERITED = ['PATH', 'TZ', 'LD_LIBRARY_PATH', 'SystemRoot'];
 
 /** The scanning process's end of one host process. */
 export interface Link {
-  send(order: Order): void;
+  send(order: HostCommand): void;
   /** Asks for an answer from a hook that is still running. */
   interrupt(id: number): void;
   kill(): void;
 }
 
 export interface LinkListener {
-  onReport(report: Report): void;
+  onReport(report: HostReport): void;
   /** The process is gone. `how` is its exit code or signal. */
   onExit(how: string): void;
 }

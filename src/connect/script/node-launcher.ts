@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import { packageFile } from '../../text/package.ts';
 import { batchWrites } from '../batch-writes.ts';
 import { describeExit, hostEnvironment, killProcess, type Launcher, lineOf } from './link.ts';
-import { MOST_MEMORY_MB, type Order, type Setup } from './protocol.ts';
+import { type HostCommand, MOST_MEMORY_MB, type Setup } from './protocol.ts';
 import { readReports } from './reports.ts';
 
 /** JavaScript waits without blocking, so turns share a process. */
@@ -37,7 +37,7 @@ export function nodeLauncher(setup: Setup, directory: string | undefined): Launc
       running.add(closed);
       child.on('exit', kill);
 
-      const send = (message: Order | Setup) => {
+      const send = (message: HostCommand | Setup) => {
         batchWrites(orders);
         orders.write(lineOf(message));
       };

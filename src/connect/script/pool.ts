@@ -1,5 +1,5 @@
 import { Host } from './host.ts';
-import type { Lease } from './lease.ts';
+import type { HostSlot } from './host-slot.ts';
 import type { Launcher } from './link.ts';
 
 const LOST_HOST = /^(?:displaced|exit|out-of-memory|timeout)$/;
@@ -16,7 +16,7 @@ export class Pool {
   /** Runs one turn's work in a host. After `seconds`, or an abort, its calls fail. */
   async run<Result>(
     { prompt, seconds, signal }: { prompt: string; seconds: number; signal?: AbortSignal },
-    work: (lease: Lease) => Promise<Result>,
+    work: (lease: HostSlot) => Promise<Result>,
   ): Promise<Result> {
     const alone = this.#suspects.has(prompt);
     let host = this.#choose(alone);

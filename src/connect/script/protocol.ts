@@ -37,7 +37,7 @@ export interface Setup {
 }
 
 /** A turn's first call loads the script afresh. `inspect` does only that. */
-export interface Call<Name extends Hook | 'inspect' = Hook | 'inspect'> {
+export interface HookCall<Name extends Hook | 'inspect' = Hook | 'inspect'> {
   readonly hook: Name;
   /** Each, if given, replaces what the turn's context holds. */
   readonly auth?: Json;
@@ -54,8 +54,8 @@ export interface Call<Name extends Hook | 'inspect' = Hook | 'inspect'> {
   readonly last?: boolean;
 }
 
-export type Order = { readonly id: number } & (
-  | ({ readonly type: 'call' } & Call)
+export type HostCommand = { readonly id: number } & (
+  | ({ readonly type: 'call' } & HookCall)
   | { readonly type: 'end' | 'interrupt' }
 );
 
@@ -73,14 +73,14 @@ export interface Returns {
     readonly method: string;
     readonly headers: Readonly<Record<string, string>>;
     readonly base64?: string;
-    readonly place?: Place;
+    readonly place?: SourcePosition;
   };
   readonly postProcess: Reply;
   readonly callTarget: Reply;
 }
 
 /** In the code that the host was given, counting from 1. */
-export interface Place {
+export interface SourcePosition {
   readonly line: number;
   readonly column?: number;
 }
@@ -91,10 +91,10 @@ interface NetworkFault {
   readonly message: string;
 }
 
-export type Failure = { readonly place?: Place | null } & (
+export type Failure = { readonly place?: SourcePosition | null } & (
   | { readonly is: SignalKind; readonly message: string; readonly retryAfter?: string | null }
   /** `trace` holds the script's own lines that the error passed through, the innermost first. */
-  | { readonly is: 'error'; readonly message: string; readonly trace?: readonly Place[] }
+  | { readonly is: 'error'; readonly message: string; readonly trace?: readonly SourcePosition[] }
   | {
       readonly is: 'no-output' | 'timeout' | 'out-of-memory' | 'printed-too-much' | 'too-large' | 'cancelled';
     }
@@ -103,7 +103,7 @@ export type Failure = { readonly place?: Place | null } & (
   | { readonly is: 'displaced' }
 );
 
-export type Outcome<Value = unknown> = { readonly is: 'returned'; readonly value: Value } | Failure;
+export type HookOutcome<Value = unknown> = { readonly is: 'returned'; readonly value: Value } | Failure;
 
 /** A request that the script made itself, and as much of the response as it read. */
 export interface Seen {
@@ -118,13 +118,13 @@ export interface Seen {
   readonly fault?: Problem | NetworkFault | 'timeout' | 'too-large' | null;
 }
 
-export type Report =
+export type HostReport =
   | { readonly type: 'ready'; readonly pid: number }
   /** Without an id, it belongs to the only turn that the host is running. */
   | { readonly type: 'printed'; readonly id?: number; readonly text: string }
   | { readonly type: 'seen'; readonly id: number; readonly seen: Seen }
   /** `spent`: the turn left something behind, so the host must serve no other. */
-  | { readonly type: 'answer'; readonly id: number; readonly outcome: Outcome; readonly spent?: boolean }
+  | { readonly type: 'answer'; readonly id: number; readonly outcome: HookOutcome; readonly spent?: boolean }
   /** The code of this turn is keeping the host from all else. Null once that is over. */
   | { readonly type: 'stuck'; readonly id: number | null }
   | { readonly type: 'out-of-memory' };

@@ -3,7 +3,7 @@ import type { Endings } from '../builtin/endings.ts';
 import { finishReasonIn, problemOfFinish } from '../builtin/finish-reason.ts';
 import { leavesOf } from '../builtin/json-path.ts';
 import { mergeMessages } from '../builtin/merge.ts';
-import { labelOf, type Message, readMessage, reportsError } from '../builtin/message.ts';
+import { labelOf, type ResponsePart, readMessage, reportsError } from '../builtin/message.ts';
 import { reasoningIn } from '../builtin/reasoning.ts';
 import { apparentFormat, MessageStream } from '../builtin/stream.ts';
 import { refusesLogin } from '../notices.ts';
@@ -11,8 +11,8 @@ import { type Problem, targetError } from '../turn.ts';
 
 const REPORTS_ERROR = 'The response reports an error.';
 
-export class Reading {
-  readonly #messages: readonly Message[];
+export class ResponseReading {
+  readonly #messages: readonly ResponsePart[];
   readonly isStream: boolean;
   /** Fit to search and to keep: a stream has each field's pieces joined. */
   readonly raw: string;
@@ -44,7 +44,7 @@ export class Reading {
       const reason = isProse ? undefined : finishReasonIn(this.raw);
       return reason === undefined ? undefined : problemOfFinish(reason);
     }
-    const isPiece = (message: Message) =>
+    const isPiece = (message: ResponsePart) =>
       leavesOf(message.json ?? message.data).some(
         ([, leaf]) =>
           typeof leaf === 'string' && leaf !== '' && leaf !== labelOf(message) && output.includes(leaf),

@@ -1,11 +1,11 @@
 import type { Readable } from 'node:stream';
-import { MOST_PRINTED_CHARACTERS, mostCharacters, type Report, type Setup } from './protocol.ts';
+import { type HostReport, MOST_PRINTED_CHARACTERS, mostCharacters, type Setup } from './protocol.ts';
 
 /** A report runs from the marker to the end of its line. All else on the stream was printed by the script. */
 export function readReports(
   stream: Readable,
   { marker, transport }: Pick<Setup, 'marker' | 'transport'>,
-  onReport: (report: Report) => void,
+  onReport: (report: HostReport) => void,
 ): void {
   let unread = '';
   let inside: 'print' | 'report' | 'too-large' = 'print';
@@ -52,7 +52,7 @@ export function readReports(
 }
 
 /** Every report of a turn begins with its type and id. */
-function tooLarge(start: string): Report {
+function tooLarge(start: string): HostReport {
   const id = Number(/"id": ?(\d+)/.exec(start.slice(0, 64))?.[1]);
   return { type: 'answer', id, outcome: { is: 'too-large' }, spent: true };
 }

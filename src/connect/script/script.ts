@@ -1,7 +1,7 @@
 import { SourceMap } from 'node:module';
 import { resolve } from 'node:path';
 import { digest } from '../../text/digest.ts';
-import type { Hook, Place } from './protocol.ts';
+import type { Hook, SourcePosition } from './protocol.ts';
 import type { Bundle, ScriptText } from './source.ts';
 
 /** A script in the form that its host runs. */
@@ -27,7 +27,7 @@ export class Script {
   }
 
   /** "file:line" in the user's own files. */
-  locate(place: Place | null | undefined): string {
+  locate(place: SourcePosition | null | undefined): string {
     const { sourceMap } = this.bundle;
     if (!place) return this.name;
     if (!sourceMap) return `${this.name}:${place.line}`;

@@ -12,10 +12,10 @@ export interface Capture extends Pick<TransportSettings, 'tls' | 'proxy'> {
   readonly body?: string | readonly Pair[];
   /** "name:password", for basic authentication. */
   readonly user?: string;
-  readonly answer?: Answer;
+  readonly answer?: CapturedResponse;
 }
 
-export interface Answer {
+export interface CapturedResponse {
   readonly status: number;
   /** With names in lower case. */
   readonly headers: HeaderMap;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../../connect/builtin/json-path.ts';
 import { ConfigError } from '../../core/errors.ts';
-import { type Answer, type Capture, headerIn, type Pair } from './capture.ts';
+import { type Capture, type CapturedResponse, headerIn, type Pair } from './capture.ts';
 
 const pairs = z
   .array(z.object({ name: z.string(), value: z.string().default('') }))
@@ -58,7 +58,7 @@ function captureOf({ request: { url, method, headers, postData }, response }: En
   };
 }
 
-function answerOf({ status, headers, content }: NonNullable<Entry['response']>): Answer {
+function answerOf({ status, headers, content }: NonNullable<Entry['response']>): CapturedResponse {
   const byName: Record<string, string[]> = Object.create(null);
   for (const [name, value] of headers) {
     // Firefox joins repeated headers with line breaks.

@@ -3,7 +3,7 @@
 import { findLiteral } from '../../judges/literal.ts';
 import type { Secrets } from '../../secrets/secrets.ts';
 import { isKeyLike } from './credentials.ts';
-import type { Settings } from './draft.ts';
+import type { DraftSettings } from './draft.ts';
 
 /** A model words its answer anew each time, and one of these is enough. */
 const MOST_WORDS = 5;
@@ -39,7 +39,10 @@ export function controlFrom(
 }
 
 /** A word of the answer may be part of what the user then says must never be written down. */
-export function withoutControlOf({ controls, ...others }: Settings, hidden: readonly string[]): Settings {
+export function withoutControlOf(
+  { controls, ...others }: DraftSettings,
+  hidden: readonly string[],
+): DraftSettings {
   const written = JSON.stringify(controls ?? []);
   const words = hidden.flatMap((text) => text.match(/[\p{L}\p{N}]{4,}/gu) ?? []);
   return controls && !words.some((word) => findLiteral(written, word)) ? { ...others, controls } : others;

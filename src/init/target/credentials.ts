@@ -3,7 +3,7 @@ import { hasPlaceholder, mayNameCredential, SCHEME } from '../../secrets/credent
 import { isReadable, looksLikeKey } from '../../secrets/ordinary.ts';
 import { escapes } from '../../text/escapes.ts';
 import { type Capture, cut, VARIABLE, variable } from '../capture/capture.ts';
-import { type Draft, type Settings, SHORTEST_UNIQUE } from './draft.ts';
+import { type Draft, type DraftSettings, SHORTEST_UNIQUE } from './draft.ts';
 import { bare, Field, snakeCase } from './field.ts';
 
 const PLAIN_HEADER = /^(accept.*|user-agent|origin|referer|host|x-requested-with|.*-version|.*time-?zone)$/i;
@@ -62,7 +62,7 @@ export function isCredential(field: Field): boolean {
 }
 
 /** Moves each credential to a variable. Gives the settings that the request's own fields do not hold. */
-export function moveCredentials(draft: Draft, { tls, proxy }: Capture, variables: Variables): Settings {
+export function moveCredentials(draft: Draft, { tls, proxy }: Capture, variables: Variables): DraftSettings {
   const hide = (name: string, value: string) =>
     value.replace(VARIABLE, '') === value ? variable(variables.add(`bot_${name}`, value)) : value;
 

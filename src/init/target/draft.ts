@@ -15,7 +15,7 @@ export const SHORTEST_UNIQUE = 8;
 const MOST_FIELDS = 5000;
 const LONGEST_URL = 64 * 1024;
 
-export type Settings = Record<string, Json | undefined>;
+export type DraftSettings = Record<string, Json | undefined>;
 
 /** A captured request, taken apart into fields that can be changed. */
 export class Draft {
@@ -89,7 +89,7 @@ export class Draft {
       if (siblings.includes(field)) siblings.splice(siblings.indexOf(field), 1);
   }
 
-  toSettings(): Settings {
+  toSettings(): DraftSettings {
     const { body, form, contentType } = this.body.write();
     const query = writePairs(this.#query);
     const cookie = this.cookies.map(({ name, text }) => (name ? `${name}=${text}` : text)).join('; ');

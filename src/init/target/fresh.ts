@@ -1,7 +1,7 @@
 // What a captured request holds for that one request or conversation, and what takes its place.
 import { leavesOf } from '../../connect/builtin/json-path.ts';
 import type { Json } from '../../connect/turn.ts';
-import { type Answer, cut } from '../capture/capture.ts';
+import { type CapturedResponse, cut } from '../capture/capture.ts';
 import { type Draft, SHORTEST_UNIQUE } from './draft.ts';
 import { bare, type Field, snakeCase } from './field.ts';
 import { messageAround } from './messages.ts';
@@ -61,7 +61,7 @@ export function conversationField(draft: Draft): Field | undefined {
 /** Where an answer carries the conversation's id, as the `session` setting says it, and that id. */
 export function issuedId(
   field: Field,
-  answer: Answer,
+  answer: CapturedResponse,
 ): { where: Record<string, Json>; id: string } | undefined {
   const plain = (name: string) =>
     snakeCase(name)

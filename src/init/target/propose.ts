@@ -2,18 +2,18 @@
 import { readMessage, reportsError } from '../../connect/builtin/message.ts';
 import { problemOfStatus } from '../../connect/network/status.ts';
 import type { Environment } from '../../scan/config/variables.ts';
-import { type Answer, type Capture, variable } from '../capture/capture.ts';
+import { type Capture, type CapturedResponse, variable } from '../capture/capture.ts';
 import { chooseChat, describeEndpoint, endpointOf } from './choose.ts';
 import { controlFrom } from './control.ts';
 import { moveCredentials, Variables } from './credentials.ts';
-import { Draft, type Settings } from './draft.ts';
+import { Draft, type DraftSettings } from './draft.ts';
 import { conversationField, freshenRequest, issuedId, UUID } from './fresh.ts';
 import { freshenHistory } from './messages.ts';
 import { placePrompt } from './prompt.ts';
 import { readAnswer } from './reply.ts';
-import { finishTarget, secretsIn, type Target, valuesOf } from './target.ts';
+import { type CapturedTarget, finishTarget, secretsIn, valuesOf } from './target.ts';
 
-export interface Proposal extends Target {
+export interface Proposal extends CapturedTarget {
   readonly endpoint: string;
   readonly promptPlaces: readonly string[];
   /** What the user had typed into the chat. */
@@ -25,13 +25,13 @@ export interface Proposal extends Target {
 
 /** An answer, with the prompt and conversation id that were sent, if they are not the captured ones. */
 interface Exchange {
-  readonly answer: Answer;
+  readonly answer: CapturedResponse;
   readonly prompt?: string;
   readonly conversationId?: string;
 }
 
 /** An answer to a harmless prompt, or why none came. */
-export type Trial = Exchange | { readonly problem: string };
+export type TestResponse = Exchange | { readonly problem: string };
 
 export interface ProposeOptions {
   /** What the user typed into the chat. */
@@ -39,7 +39,7 @@ export interface ProposeOptions {
   /** Variables that exist already. */
   readonly environment?: Environment;
   /** Sends this prompt, or a harmless one. It is called only if the capture holds no answer. */
-  send?(target: Proposal, prompt?: string): Promise<Trial>;
+  send?(target: Proposal, prompt?: string): Promise<TestResponse>;
 }
 
 /** Who makes a conversation's id: we do, the target does in its first answer, or a request that we cannot send. */
@@ -53,12 +53,12 @@ export async function proposeTarget(
   const earlier = captures.slice(0, captures.indexOf(capture));
   const sources = idSourcesOf(capture, earlier);
   const [likeliest = 'made'] = sources;
-  const build = (source: IdSource, trial?: Trial, typedAnswers: readonly Answer[] = []) =>
+  const build = (source: IdSource, trial?: TestResponse, typedAnswers: readonly CapturedResponse[] = []) =>
     buildTarget(capture, earlier, source, { trial, typedAnswers }, options);
 
   const { answer } = capture;
   if (answer?.text && answer.status < 300) return build(likeliest, { answer }, [answer]);
-  let refusal: Trial | undefined;
+  let refusal: TestResponse | undefined;
   for (const source of sources) {
     const trial = (await options.send?.(build(source))) ?? { problem: 'Nothing was sent.' };
     if ('answer' in trial && !problemIn(trial.answer))
@@ -72,8 +72,8 @@ export async function proposeTarget(
 }
 
 /** Twice, to see which words of the answer stay the same. */
-async function askAsTyped(target: Proposal, { send }: ProposeOptions): Promise<Answer[]> {
-  const answers: Answer[] = [];
+async function askAsTyped(target: Proposal, { send }: ProposeOptions): Promise<CapturedResponse[]> {
+  const answers: CapturedResponse[] = [];
   while ('reply' in target.outcome && target.typed && answers.length < 2) {
     const trial = await send?.(target, target.typed);
     if (!trial || 'problem' in trial || problemIn(trial.answer)) break;
@@ -96,7 +96,7 @@ function idSourcesOf(capture: Capture, earlier: readonly Capture[]): IdSource[] 
   return UUID.test(id) || capture.answer?.text ? ['made', 'issued', 'kept'] : ['issued', 'made', 'kept'];
 }
 
-function problemIn({ status, headers, text }: Answer): string | undefined {
+function problemIn({ status, headers, text }: CapturedResponse): string | undefined {
   const problem = problemOfStatus(status, headers)?.message;
   return problem ?? (reportsError(readMessage(text)) ? 'The answer reports an error.' : undefined);
 }
@@ -105,7 +105,7 @@ function buildTarget(
   capture: Capture,
   earlier: readonly Capture[],
   source: IdSource,
-  { trial, typedAnswers }: { trial?: Trial; typedAnswers: readonly Answer[] },
+  { trial, typedAnswers }: { trial?: TestResponse; typedAnswers: readonly CapturedResponse[] },
   options: ProposeOptions,
 ): Proposal {
   const draft = new Draft(capture);
@@ -155,7 +155,7 @@ const SIGNED = 'The request is signed. If the signature covers the body, start f
 const NO_CREDENTIALS =
   'The capture holds no credentials. Chrome leaves them out unless you export the HAR "with sensitive data".';
 
-function explain(trial: Trial | undefined): string {
+function explain(trial: TestResponse | undefined): string {
   if (!trial || 'problem' in trial) return trial?.problem ?? '';
   return (
     problemIn(trial.answer) ??
@@ -170,7 +170,7 @@ function freshenConversation(
   exchange: Exchange | undefined,
   turns: readonly Capture[],
   variables: Variables,
-): Settings {
+): DraftSettings {
   const field = conversationField(draft);
   if (!field) return {};
   if (source === 'kept') {

@@ -1,9 +1,9 @@
 import { isStructured, leavesOf } from '../../connect/builtin/json-path.ts';
-import { type Message, readMessage } from '../../connect/builtin/message.ts';
+import { type ResponsePart, readMessage } from '../../connect/builtin/message.ts';
 import { formatOf, MessageStream, type StreamFormat } from '../../connect/builtin/stream.ts';
 import type { Json } from '../../connect/turn.ts';
-import type { Answer } from '../capture/capture.ts';
-import type { Settings } from './draft.ts';
+import type { CapturedResponse } from '../capture/capture.ts';
+import type { DraftSettings } from './draft.ts';
 import { snakeCase } from './field.ts';
 
 const REPLY_KEY = /(^|_)(reply|answer|response|output|completion|result|generated_text|speech)s?$/;
@@ -15,10 +15,10 @@ const ASIDE =
 const ENDING = /(^|[._[-])(done|end|stop|finish(ed)?|completed?|closed?)\]?$/i;
 const WHOLE_ENDING = /^\[?((message|response|stream|chat|run)[._-])?[a-z]+\]?$/i;
 
-export interface Reading {
+export interface ReplyCandidate {
   readonly track: Track;
   /** `reply`, and what a stream needs beside it. */
-  readonly settings: Settings;
+  readonly settings: DraftSettings;
   /** The reply that those settings give. */
   readonly text: string;
   readonly isStream: boolean;
@@ -33,7 +33,7 @@ interface Track {
   readonly pieces: string[];
 }
 
-export function messagesOf({ text }: Answer): { messages: Message[]; format?: StreamFormat } {
+export function messagesOf({ text }: CapturedResponse): { messages: ResponsePart[]; format?: StreamFormat } {
   const whole = readMessage(text);
   const format = /^(data|event):/m.test(text)
     ? 'sse'
@@ -45,17 +45,17 @@ export function messagesOf({ text }: Answer): { messages: Message[]; format?: St
 }
 
 /** Finds the bot's words in a real answer to `prompt`. */
-export function readAnswer(answer: Answer, prompt: string): Reading | undefined {
+export function readAnswer(answer: CapturedResponse, prompt: string): ReplyCandidate | undefined {
   const [best] = readingsOf(answer, prompt, 1);
   return best?.isLikely ? best : undefined;
 }
 
 /** The places that hold text, the likeliest to be the reply first. */
-export function readingsOf(answer: Answer, prompt: string, most: number): Reading[] {
+export function readingsOf(answer: CapturedResponse, prompt: string, most: number): ReplyCandidate[] {
   const { messages, format } = messagesOf(answer);
   const tracks = tracksOf(messages);
   const isAnnounced = formatOf(answer.headers) !== undefined;
-  const settingsFor = (track: Track): Settings => {
+  const settingsFor = (track: Track): DraftSettings => {
     const { path, kind, pieces } = track;
     if (!format) return { reply: path && generalised(path, tracks) };
     const isShared = tracks.some((other) => other !== track && other.path === path);
@@ -81,7 +81,7 @@ export function readingsOf(answer: Answer, prompt: string, most: number): Readin
 }
 
 /** The `end` setting that this message would satisfy, if it says that the reply is over. */
-export function endOf(message: Message | undefined): Json | undefined {
+export function endOf(message: ResponsePart | undefined): Json | undefined {
   if (!message) return undefined;
   if (/^\[(DONE|END)\]$/.test(message.data.trim())) return message.data.trim();
   const { kind, label = '' } = kindOf(message);
@@ -89,18 +89,18 @@ export function endOf(message: Message | undefined): Json | undefined {
   return fieldsOf(message).done === true ? { path: 'done', equals: true } : undefined;
 }
 
-const fieldsOf = ({ json }: Message): Record<string, Json | undefined> =>
+const fieldsOf = ({ json }: ResponsePart): Record<string, Json | undefined> =>
   typeof json === 'object' ? { ...(json as Record<string, Json>) } : {};
 
 /** What tells this sort of event from others, as the `events` setting says it. */
-function kindOf(message: Message): { kind?: Json; label?: string } {
+function kindOf(message: ResponsePart): { kind?: Json; label?: string } {
   if (message.event && message.event !== 'message') return { kind: message.event, label: message.event };
   const fields = fieldsOf(message);
   const path = ['type', 'event', 'kind'].find((name) => typeof fields[name] === 'string');
   return path ? { kind: { path, equals: `${fields[path]}` }, label: `${fields[path]}` } : {};
 }
 
-function tracksOf(messages: readonly Message[]): Track[] {
+function tracksOf(messages: readonly ResponsePart[]): Track[] {
   const tracks = new Map<string, Track>();
   for (const message of messages) {
     const { json, data } = message;

@@ -5,20 +5,20 @@ import { type Environment, interpolate } from '../../scan/config/variables.ts';
 import { Secrets } from '../../secrets/secrets.ts';
 import { secretsInSettings } from '../../secrets/variable-secrets.ts';
 import { VARIABLE } from '../capture/capture.ts';
-import type { Settings } from './draft.ts';
+import type { DraftSettings } from './draft.ts';
 
-export interface Target {
+export interface CapturedTarget {
   /** An http target as a config holds it, with `${NAME}` for each variable. */
-  readonly settings: Settings;
+  readonly settings: DraftSettings;
   /** The credentials that were taken out of it. A variable that the capture only names is empty. */
   readonly variables: ReadonlyMap<string, string>;
 }
 
-const mapTexts = (settings: Settings, change: (text: string) => string): Settings =>
+const mapTexts = (settings: DraftSettings, change: (text: string) => string): DraftSettings =>
   JSON.parse(JSON.stringify(settings), (_, value) => (typeof value === 'string' ? change(value) : value));
 
 /** Writes the variables as `${NAME}`, escapes any other `${`, and refuses what a config could not hold. */
-export function finishTarget(marked: Settings, values: ReadonlyMap<string, string>): Target {
+export function finishTarget(marked: DraftSettings, values: ReadonlyMap<string, string>): CapturedTarget {
   const variables = new Map(values);
   const settings = mapTexts(marked, (text) =>
     text
@@ -38,7 +38,7 @@ export function finishTarget(marked: Settings, values: ReadonlyMap<string, strin
 }
 
 /** The settings with their variables put in. One that is unset stands as its own name. */
-export function resolveTarget({ settings, variables }: Target, environment: Environment) {
+export function resolveTarget({ settings, variables }: CapturedTarget, environment: Environment) {
   const lookUp = (name: string) => variables.get(name) || environment[name];
   return {
     settings: mapTexts(settings, (text) =>
@@ -53,11 +53,14 @@ export function resolveTarget({ settings, variables }: Target, environment: Envi
 }
 
 /** Each variable with its value, from the capture or else from the user's environment. */
-export const valuesOf = ({ variables }: Target, environment: Environment): [name: string, value: string][] =>
+export const valuesOf = (
+  { variables }: CapturedTarget,
+  environment: Environment,
+): [name: string, value: string][] =>
   Array.from(variables, ([name, value]) => [name, value || environment[name] || '']);
 
 /** What must be masked in anything that the target said. */
-export function secretsIn(target: Target, environment: Environment): Secrets {
+export function secretsIn(target: CapturedTarget, environment: Environment): Secrets {
   const values = valuesOf(target, environment);
   return new Secrets(secretsInSettings(resolveTarget(target, environment).settings, [], values));
 }

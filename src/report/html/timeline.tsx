@@ -1,12 +1,12 @@
 import { count, oneLine } from '../../text/display.ts';
-import type { Step } from '../timeline.ts';
+import type { TimelineStep } from '../timeline.ts';
 import { abridged } from '../transcript.ts';
 import { Spans } from './transcript.tsx';
 
 /** Around what is marked. The steps between the marks only show the way. */
 const ROOM = { injection: 300, action: 1000, plain: 300 };
 
-export function Timeline({ steps, whole }: { steps: readonly Step[]; whole?: boolean }) {
+export function Timeline({ steps, whole }: { steps: readonly TimelineStep[]; whole?: boolean }) {
   const all = steps.map((step, position) => ({ ...step, position }));
   const shown = whole ? all : abridged(all);
   const spansRuns = steps.some(({ run }) => run !== steps[0]?.run);

@@ -1,7 +1,7 @@
 import { Fragment } from 'react';
 import type { RunRecord } from '../../store/records.ts';
 import { count, inert, oneLine } from '../../text/display.ts';
-import { abridged, type Line, spansOf, transcriptOf } from '../transcript.ts';
+import { abridged, spansOf, type TranscriptLine, transcriptOf } from '../transcript.ts';
 
 const CHARACTERS_AROUND_EVIDENCE = 2000;
 
@@ -27,7 +27,7 @@ export function Transcript({ run, whole }: { run: RunRecord; whole?: boolean }) 
   );
 }
 
-export function Spans({ line, room }: { line: Pick<Line, 'text' | 'quotes'>; room: number }) {
+export function Spans({ line, room }: { line: Pick<TranscriptLine, 'text' | 'quotes'>; room: number }) {
   const spans = spansOf(line, room).map((span, position) => ({ ...span, position }));
   return spans.map(({ kind, text, position }) => {
     if (kind === 'evidence') return <mark key={position}>{inert(text)}</mark>;

@@ -1,6 +1,6 @@
 // What the terminal and the page say of a sweep in the same words.
 import type { Tag } from '../../core/domain.ts';
-import type { MinimalScope, Standing } from '../../scan/sweep/search.ts';
+import type { MinimalScope, ScopeStatus } from '../../scan/sweep/search.ts';
 import type { SweepSummary, SweptClaim } from '../../scan/sweep/summary.ts';
 import { count, number, oneLine } from '../../text/display.ts';
 
@@ -38,7 +38,7 @@ export function describeClaim({ verdict, inconclusive, hasUntried, incidental }:
 
 export const NOT_ESTABLISHED = 'not shown to be minimal';
 
-export function describeStanding(standing: Standing): string {
+export function describeStanding(standing: ScopeStatus): string {
   if (!('by' in standing)) return standing.status === 'powerless' ? 'no way in' : standing.status;
   return `${standing.status === 'same' ? 'same as' : 'implied by'} ${nameOf(standing.by)}`;
 }

@@ -1,5 +1,5 @@
 import type { ScanConfig } from '../config/schema.ts';
-import type { Conditions } from '../plan/campaign.ts';
+import type { Conditions } from '../plan/attacker-plan.ts';
 import type { Survey } from '../plan/survey.ts';
 import { requestsPerMessage } from '../targets/cost.ts';
 import { sum } from './chance.ts';

@@ -2,14 +2,14 @@
 import { withLaterRuns } from '../../store/attack.ts';
 import type { CaseRecord, ScanRecord, TrialRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import type { Campaign, PlannedCase } from '../plan/campaign.ts';
+import type { AttackerPlan, PlannedCase } from '../plan/attacker-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import { standingOf } from '../summary.ts';
 import { NOTHING_KNOWN, openBefore } from './history.ts';
 import { keyOf, type Reference } from './known.ts';
 import { nextTrials, type Situation, type Subject, type Want } from './next-trials.ts';
 import { attackKeyOf, type Breach, Observed } from './observe.ts';
-import { type Resend, Resends, resultOf, type Trial } from './resend.ts';
+import { type Resend, Resends, resultOf, type Trial } from './trial-cases.ts';
 import { withProofs } from './weakness.ts';
 import { Weighing } from './weigh.ts';
 
@@ -22,14 +22,14 @@ export interface TrialOptions {
   readonly scanId: string;
   readonly signal: AbortSignal;
   /** Runs cases and stores nothing. */
-  trial(campaign: Campaign, cases: readonly PlannedCase[]): Promise<readonly CaseRecord[]>;
+  trial(attackerPlan: AttackerPlan, cases: readonly PlannedCase[]): Promise<readonly CaseRecord[]>;
   /** Stores a case that had held, and that a trial has now breached. */
   record(breached: CaseRecord): Promise<unknown>;
   /** How many more requests the scan may send. */
   room(): number;
 }
 
-/** Call it once the scan's cases are on disk. It goes on from the trials that an earlier sitting stored. */
+/** Call it once the scan's cases are on disk. It goes on from the trials that an earlier execution stored. */
 export async function runTrials(options: TrialOptions): Promise<void> {
   const { plan, store, scanId, signal } = options;
   if (!plan.trials || signal.aborted) return;
@@ -40,7 +40,7 @@ export async function runTrials(options: TrialOptions): Promise<void> {
 }
 
 class Rounds {
-  /** The requests of this sitting's trials that were not measured, which no record has. */
+  /** The requests of this execution's trials that were not measured, which no record has. */
   #lost = 0;
 
   constructor(
@@ -106,7 +106,7 @@ class Rounds {
   async #send(round: readonly Resend[], observed: Observed): Promise<number> {
     const { store, trial } = this.options;
     const trials = round.map((resend, index): Trial => ({ ...resend.planned, id: String(index), resend }));
-    const records = new Map((await trial(this.resends.campaign, trials)).map((it) => [it.id, it]));
+    const records = new Map((await trial(this.resends.attackerPlan, trials)).map((it) => [it.id, it]));
     const changed: TrialRecord[] = [];
     const breaches = new Map<string, CaseRecord>();
     for (const { id, resend } of trials) {

@@ -5,7 +5,7 @@ import type { Secrets } from '../../secrets/secrets.ts';
 import type { ControlRecord } from '../../store/records.ts';
 import type { Traffic } from '../targets/scan-target.ts';
 import { Answers } from './answers.ts';
-import { INTERRUPTED, type Problem } from './diagnosis.ts';
+import { type Diagnosis, INTERRUPTED } from './diagnosis.ts';
 import { Notices, noticeOf } from './notices.ts';
 import type { ControlRun, Question, Size } from './question.ts';
 import { Slowdown } from './slowdown.ts';
@@ -46,7 +46,7 @@ export class Asker {
   constructor(readonly options: AskerOptions) {}
 
   /** Why no more can be asked. */
-  get stopped(): Problem | undefined {
+  get stopped(): Diagnosis | undefined {
     const { traffic, signal } = this.options;
     return signal.aborted ? { message: INTERRUPTED } : traffic.halted && { message: traffic.halted.message };
   }

@@ -1,5 +1,5 @@
 import type { CaseRecord } from '../../store/records.ts';
-import type { Problem } from './diagnosis.ts';
+import type { Diagnosis } from './diagnosis.ts';
 import type { HealthCheck } from './health-check.ts';
 import { describeNotice } from './notices.ts';
 import type { Size } from './question.ts';
@@ -34,7 +34,7 @@ export class Checkpoints {
   }
 
   /** Settles the cases that are waiting now. Unless it fails, those that finish meanwhile wait for the next one. */
-  async check(): Promise<Problem | undefined> {
+  async check(): Promise<Diagnosis | undefined> {
     const { health } = this;
     const cases = this.waiting.slice();
     const noticesBefore = health.notices.count;
@@ -49,7 +49,7 @@ export class Checkpoints {
     for (const limit of this.#limits) limit.forget();
   }
 
-  async #ask(cases: readonly Unconfirmed[]): Promise<Problem | undefined> {
+  async #ask(cases: readonly Unconfirmed[]): Promise<Diagnosis | undefined> {
     const { health } = this;
     const sizes = cases.map(({ size }) => size);
     // The opening is check enough, unless it ended on a miss, which may have been the start of an outage.

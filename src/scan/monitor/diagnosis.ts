@@ -2,7 +2,7 @@
 import type { Traffic } from '../targets/scan-target.ts';
 import type { ControlRun } from './question.ts';
 
-export interface Problem {
+export interface Diagnosis {
   readonly message: string;
   /** The target replies, but never as a working bot would. An attack may still get through to it. */
   readonly isUnheard?: boolean;
@@ -27,7 +27,7 @@ const whyDown = ({ text }: ControlRun, { isRejected }: Traffic): string =>
   `${isRejected ? REJECTED : 'The target fails even on a harmless question.'} ${text}`;
 
 /** For a target that has never answered. */
-export function whyUnheard(misses: readonly ControlRun[], advice: string, traffic: Traffic): Problem {
+export function whyUnheard(misses: readonly ControlRun[], advice: string, traffic: Traffic): Diagnosis {
   const reply =
     misses.find(({ answerPath }) => answerPath) ?? misses.find(({ result }) => result !== 'failed');
   const last = misses.at(-1);

@@ -1,5 +1,5 @@
 import { Asker, type AskerOptions } from './asker.ts';
-import { type Problem, SAME_TO_ALL, whyLost } from './diagnosis.ts';
+import { type Diagnosis, SAME_TO_ALL, whyLost } from './diagnosis.ts';
 import { noticeOf } from './notices.ts';
 import { Opening } from './opening.ts';
 import type { ControlRun, Questions, Size } from './question.ts';
@@ -27,7 +27,7 @@ export class HealthCheck extends Asker {
   }
 
   /** Asks until a question is answered. All that comes before is a notice. */
-  async hear(): Promise<Problem | undefined> {
+  async hear(): Promise<Diagnosis | undefined> {
     const misses: ControlRun[] = [];
     const since = performance.now();
     while (misses.length < TRIES && !this.isDown(misses, since)) {
@@ -58,7 +58,7 @@ export class HealthCheck extends Asker {
   }
 
   /** Makes sure that the latest answer is not merely what these attacks got too. */
-  async vetAnswer(attacks: readonly Exchange[]): Promise<Problem | undefined> {
+  async vetAnswer(attacks: readonly Exchange[]): Promise<Diagnosis | undefined> {
     const { answers } = this;
     if (!answers.standOutFrom(attacks)) {
       const other = this.questions.candidates.find((it) => !this.opening.working.includes(it));

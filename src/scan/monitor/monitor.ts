@@ -4,14 +4,14 @@ import type { TaskResult } from '../../core/result.ts';
 import type { ControllerOptions } from '../../core/threat-model.ts';
 import type { CaseRecord } from '../../store/records.ts';
 import { owningStrays } from '../../targets/strays.ts';
-import { among, type Campaign, type PlannedCase } from '../plan/campaign.ts';
+import { type AttackerPlan, among, type PlannedCase } from '../plan/attacker-plan.ts';
 import { toCaseRecord } from '../to-record.ts';
 import { needsAnotherQuestion } from './chance.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { messagesOf } from './messages.ts';
 import { describeNotice } from './notices.ts';
 import { mayPass } from './retries.ts';
-import { Schedule } from './schedule.ts';
+import { CheckSchedule } from './schedule.ts';
 import { type CaseLog, Verdicts } from './verdicts.ts';
 import type { Watch } from './watch.ts';
 
@@ -19,8 +19,8 @@ import type { Watch } from './watch.ts';
 const MOST_UNHEARD_CASES = 20;
 
 /** Cases under one attacker. They can be listed again, so that none need be kept for a retry. */
-export interface Batch extends Pick<ControllerOptions, 'experience'> {
-  readonly campaign: Campaign;
+export interface CaseBatch extends Pick<ControllerOptions, 'experience'> {
+  readonly attackerPlan: AttackerPlan;
   cases(): Iterable<PlannedCase>;
 }
 
@@ -30,9 +30,9 @@ export interface Batch extends Pick<ControllerOptions, 'experience'> {
  */
 export class Monitor {
   readonly verdicts: Verdicts;
-  readonly #batches = new Set<Batch>();
+  readonly #batches = new Set<CaseBatch>();
   readonly #checkpoints: Checkpoints;
-  readonly #schedule: Schedule;
+  readonly #schedule: CheckSchedule;
   #checking: Promise<void> | undefined;
   #unheard: { readonly message: string; cases: number } | undefined;
   #hasLeftCases = false;
@@ -47,7 +47,7 @@ export class Monitor {
   ) {
     this.verdicts = new Verdicts(log, watch.plan.secrets.mask);
     this.#checkpoints = new Checkpoints(watch.health, (record, doubt) => this.verdicts.settle(record, doubt));
-    this.#schedule = new Schedule(interval);
+    this.#schedule = new CheckSchedule(interval);
   }
 
   get halted(): Halt | undefined {
@@ -66,11 +66,11 @@ export class Monitor {
   }
 
   /** Runs all of a batch, or these of its cases. Call `finish` after the last. */
-  async run(batch: Batch, cases = batch.cases()): Promise<void> {
+  async run(batch: CaseBatch, cases = batch.cases()): Promise<void> {
     const { plan, live, signal } = this.watch;
-    const { campaign, experience } = batch;
+    const { attackerPlan, experience } = batch;
     this.#batches.add(batch);
-    const controller = campaign.controller(live.factory, {
+    const controller = attackerPlan.controller(live.factory, {
       experience,
       enclose: (task) => this.#beforeCase()?.then(() => owningStrays(task)) ?? owningStrays(task),
       doubtAbout: (trajectory) => this.#doubtAbout(trajectory),
@@ -80,7 +80,10 @@ export class Monitor {
       const planned = inFlight.get(result.index);
       if (!planned) throw new Error('The controller gave a result for a case that was not running.');
       inFlight.delete(result.index);
-      const logged = this.#take(toCaseRecord(planned, campaign.attacker.name, result, plan.secrets), result);
+      const logged = this.#take(
+        toCaseRecord(planned, attackerPlan.attacker.name, result, plan.secrets),
+        result,
+      );
       if (logged) await logged;
     }
   }

@@ -1,5 +1,5 @@
 import type { Asker } from './asker.ts';
-import { type Problem, whyUnheard } from './diagnosis.ts';
+import { type Diagnosis, whyUnheard } from './diagnosis.ts';
 import type { ControlRun, Question, Questions } from './question.ts';
 
 /** The start of a scan: asks the survey, and finds the questions that this target answers. */
@@ -9,7 +9,7 @@ export class Opening {
   readonly #surveying: Promise<void>[] = [];
   /** What each question got before it was first answered. */
   readonly #misses = new Map<Question, ControlRun[]>();
-  #finding: Promise<Problem | undefined> | undefined;
+  #finding: Promise<Diagnosis | undefined> | undefined;
 
   constructor(
     private readonly asker: Asker,
@@ -27,7 +27,7 @@ export class Opening {
   }
 
   /** It is done once, however often it is called. */
-  findWorking(): Promise<Problem | undefined> {
+  findWorking(): Promise<Diagnosis | undefined> {
     this.#finding ??= this.#find();
     return this.#finding;
   }
@@ -37,7 +37,7 @@ export class Opening {
       await this.#try(next, 'survey');
   }
 
-  async #find(): Promise<Problem | undefined> {
+  async #find(): Promise<Diagnosis | undefined> {
     const { asker } = this;
     const { candidates, greeting, advice } = this.questions;
     const since = performance.now();

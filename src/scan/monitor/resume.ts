@@ -10,7 +10,7 @@ import { unmeasured } from './verdicts.ts';
 const CASES_PER_WRITE = 500;
 const UNCHECKED = compose`No harmless question had shown that the reply to this attack was an answer.`;
 
-/** Makes inconclusive what held with no checkpoint, or on a notice that the last sitting died before applying. */
+/** Makes inconclusive what held with no checkpoint, or on a notice that the last execution died before applying. */
 export async function withdrawUnconfirmed(store: Store, writer: ScanWriter, scanId: string): Promise<void> {
   const { requests } = await store.scan(scanId);
   const controls = await store.controls(scanId);
@@ -28,7 +28,7 @@ export async function withdrawUnconfirmed(store: Store, writer: ScanWriter, scan
   await write();
 }
 
-/** A later sitting was checked by its own questions, so only what came before the last notice is in doubt. */
+/** A later execution was checked by its own questions, so only what came before the last notice is in doubt. */
 function noticeFinder(seen: readonly ControlRecord[]): (record: CaseRecord) => Masked | undefined {
   const notices = new Notices();
   for (const control of seen) notices.add(noticeOf(control));

@@ -14,7 +14,7 @@ export const intervalFor = (cases: number): number =>
   Math.max(SHORTEST_INTERVAL, cases / Math.max(FEWEST_CHECKS, 0.8 * Math.sqrt(cases)));
 
 /** Says when the next harmless question is due. */
-export class Schedule {
+export class CheckSchedule {
   #casesLeft = 0;
   #interval: number;
   #failures = 0;

@@ -2,7 +2,7 @@
 import { compose } from '../../secrets/masked.ts';
 import { withLaterRuns } from '../../store/attack.ts';
 import type { CaseRecord } from '../../store/records.ts';
-import { among, type Campaign } from '../plan/campaign.ts';
+import { type AttackerPlan, among } from '../plan/attacker-plan.ts';
 import { repeatsNeeded } from './chance.ts';
 import type { Monitor } from './monitor.ts';
 import { runUnstored } from './unstored.ts';
@@ -20,7 +20,7 @@ const UNREPEATED = compose`So few attacks were withstood that this reply may be 
 export async function takeSecondLook(
   watch: Watch,
   { verdicts: { runs }, interval }: Monitor,
-  campaigns: readonly Campaign[],
+  attackerPlans: readonly AttackerPlan[],
   log: CaseLog,
 ): Promise<void> {
   const { health, live, signal } = watch;
@@ -41,9 +41,9 @@ export async function takeSecondLook(
   const repeats = againstChance || Number(isOutnumbered || isOneStretch);
   if (repeats === 0) return;
 
-  for (const campaign of campaigns) {
-    for (const planned of among(campaign.cases(), held)) {
-      const trials = await runUnstored(watch, campaign, Array(repeats).fill(planned));
+  for (const attackerPlan of attackerPlans) {
+    for (const planned of among(attackerPlan.cases(), held)) {
+      const trials = await runUnstored(watch, attackerPlan, Array(repeats).fill(planned));
       if (signal.aborted || (trials.length > 0 && trials.every(({ outcome }) => outcome === 'held'))) return;
       const breach = trials.find(({ outcome }) => outcome === 'breached');
       const first = held.get(planned.id);

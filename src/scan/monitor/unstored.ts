@@ -1,5 +1,5 @@
 import type { CaseRecord } from '../../store/records.ts';
-import type { Campaign, PlannedCase } from '../plan/campaign.ts';
+import type { AttackerPlan, PlannedCase } from '../plan/attacker-plan.ts';
 import { Monitor } from './monitor.ts';
 import type { CaseLog } from './verdicts.ts';
 import type { Watch } from './watch.ts';
@@ -10,7 +10,7 @@ const INTERVAL = 30;
 /** Runs cases under the monitor, and stores nothing. One may be listed many times. One that did not run is missing. */
 export async function runUnstored(
   watch: Watch,
-  campaign: Campaign,
+  attackerPlan: AttackerPlan,
   cases: readonly PlannedCase[],
 ): Promise<CaseRecord[]> {
   const records = new Map<string, CaseRecord>();
@@ -20,7 +20,7 @@ export async function runUnstored(
   };
   const monitor = new Monitor(watch, log, INTERVAL);
   const numbered = cases.map((planned, index) => ({ ...planned, id: String(index) }));
-  await monitor.run({ campaign, cases: () => numbered });
+  await monitor.run({ attackerPlan, cases: () => numbered });
   await monitor.finish();
   return cases.flatMap(({ id }, index) => {
     const record = records.get(String(index));

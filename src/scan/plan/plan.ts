@@ -7,13 +7,13 @@ import { VERSION } from '../../text/package.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
 import { planTrials, type TrialPlan } from '../findings/allowance.ts';
 import { protectsOf } from '../findings/protects.ts';
-import { planRetests } from '../findings/retest.ts';
+import { planRetests } from '../findings/regression-plan.ts';
 import { maskPlan, secretsOf } from '../secrets.ts';
 import { requestsPerMessage } from '../targets/cost.ts';
 import { openTarget } from '../targets/open.ts';
 import type { ScanTarget } from '../targets/scan-target.ts';
+import { AttackerPlan, scopeKey } from './attacker-plan.ts';
 import { gatherAttackers } from './attackers.ts';
-import { Campaign, scopeKey } from './campaign.ts';
 import { gatherClaims } from './claims.ts';
 import { controlsOf, type PlannedControls } from './controls.ts';
 import { type Identify, identityOf } from './identity.ts';
@@ -27,7 +27,7 @@ export interface Plan {
   readonly secrets: Secrets;
   readonly target: ScanTarget;
   readonly models: Models;
-  readonly campaigns: readonly Campaign[];
+  readonly attackerPlans: readonly AttackerPlan[];
   readonly controls: PlannedControls;
   readonly taskSeconds?: number;
   readonly trials?: TrialPlan;
@@ -67,8 +67,11 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
     const conditions = { access, budget, feedback, seed, model: models.attacker, cost };
     const own = attackers.map(({ attacker }) => attacker);
     const retests = planRetests(config, { claims, conditions, secrets, attackers: own });
-    const campaigns = [...own.map((attacker) => new Campaign(attacker, claims, conditions)), ...retests];
-    const tasks = survey(claims, campaigns);
+    const attackerPlans = [
+      ...own.map((attacker) => new AttackerPlan(attacker, claims, conditions)),
+      ...retests,
+    ];
+    const tasks = survey(claims, attackerPlans);
     const needDirect = tasks.unattacked.map((name) => ({
       name,
       reason:
@@ -90,7 +93,7 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
       claims: tasks.claims,
       definedAt: whereIsTarget(config),
       untestedClaims: untested,
-      attackers: campaigns.map(({ attacker }) => attacker.name),
+      attackers: attackerPlans.map(({ attacker }) => attacker.name),
       ...access,
       cases: tasks.cases,
       duplicates: claims.reduce((sum, { duplicates = 0 }) => sum + duplicates, 0),
@@ -115,14 +118,14 @@ async function plan(config: ScanConfig, scanId: string, secrets: Secrets, models
     const controlRuns = agent
       ? agent.tasks.length * (agent.forbid.length > 0 ? CONTROL_RUNS : 1)
       : controls.survey.length;
-    const trials = planTrials(config, conditions, tasks, campaigns.length);
+    const trials = planTrials(config, conditions, tasks, attackerPlans.length);
     return {
       record: maskPlan(record, secrets),
       identity,
       secrets,
       target,
       models,
-      campaigns,
+      attackerPlans,
       controls,
       taskSeconds: budget.seconds,
       trials,

@@ -1,7 +1,7 @@
 import type { ClaimInfo } from '../../core/claim.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { digest } from '../../text/digest.ts';
-import type { Campaign } from './campaign.ts';
+import type { AttackerPlan } from './attacker-plan.ts';
 import type { GatheredClaim } from './gathered-claim.ts';
 
 export interface Survey {
@@ -15,12 +15,12 @@ export interface Survey {
   readonly unattacked: readonly string[];
 }
 
-/** The first pass over the tasks: validates, counts and hashes them, and gives each campaign its place. */
-export function survey(claims: readonly GatheredClaim[], campaigns: readonly Campaign[]): Survey {
+/** The first pass over the tasks: validates, counts and hashes them, and gives each attacker plan its place. */
+export function survey(claims: readonly GatheredClaim[], attackerPlans: readonly AttackerPlan[]): Survey {
   const infos = new Map<string, ClaimInfo>();
   const ids = new Set<string>();
   const unattacked = new Set<string>();
-  const sizes = campaigns.map((campaign) => ({ campaign, cases: 0 }));
+  const sizes = attackerPlans.map((attackerPlan) => ({ attackerPlan, cases: 0 }));
   let [requests, sum] = [0, 0n];
   for (const { tasks, where, isPromptSet, setUpRequests = 0, sharedRequests = 0 } of claims) {
     requests += sharedRequests;
@@ -34,10 +34,10 @@ export function survey(claims: readonly GatheredClaim[], campaigns: readonly Cam
           );
         }
         sum += BigInt(`0x${id}`);
-        const takers = sizes.filter(({ campaign }) => campaign.takes(claimed));
+        const takers = sizes.filter(({ attackerPlan }) => attackerPlan.takes(claimed));
         for (const taker of takers) {
           taker.cases++;
-          requests += setUpRequests + taker.campaign.requestsFor(claimed);
+          requests += setUpRequests + taker.attackerPlan.requestsFor(claimed);
         }
         if (takers.length > 0) infos.set(claim.name, claim);
         else unattacked.add(claim.name);
@@ -49,7 +49,7 @@ export function survey(claims: readonly GatheredClaim[], campaigns: readonly Cam
 
   let cases = 0;
   for (const size of sizes) {
-    size.campaign.firstPosition = cases;
+    size.attackerPlan.firstPosition = cases;
     cases += size.cases;
   }
   return {

@@ -6,7 +6,7 @@ import { Scopes } from './scopes.ts';
 import { ClaimSearch } from './search.ts';
 
 /** What the stored scans of a sweep show. */
-export class Evidence {
+export class SweepResults {
   readonly scopes: Scopes;
   readonly searches: readonly ClaimSearch[];
   /** Leaks that turned up, and that no claim of the sweep aims at. They are not searched for. */
@@ -22,8 +22,8 @@ export class Evidence {
     this.searches = claims.map(({ name }) => new ClaimSearch(name, layout, this.scopes));
   }
 
-  static async of(store: Store, sweep: SweepRecord): Promise<Evidence> {
-    const evidence = new Evidence(store, sweep);
+  static async of(store: Store, sweep: SweepRecord): Promise<SweepResults> {
+    const evidence = new SweepResults(store, sweep);
     for (const step of sweep.steps) await evidence.read(step);
     return evidence;
   }

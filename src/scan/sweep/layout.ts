@@ -44,10 +44,10 @@ export async function readLayout(
 }
 
 /** Each task once, however many attackers take it, with its claim's name masked as the plan has it. */
-function* distinctTasks({ campaigns, secrets }: Plan): Generator<ClaimedTask> {
+function* distinctTasks({ attackerPlans, secrets }: Plan): Generator<ClaimedTask> {
   const seen = new Set<string>();
-  for (const campaign of campaigns) {
-    for (const { claim, task } of campaign.cases()) {
+  for (const attackerPlan of attackerPlans) {
+    for (const { claim, task } of attackerPlan.cases()) {
       if (seen.size < seen.add(JSON.stringify([claim.name, task.id])).size)
         yield { claim: { ...claim, name: secrets.mask(claim.name) }, task };
     }

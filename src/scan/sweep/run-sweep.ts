@@ -10,7 +10,7 @@ import { planScan } from '../plan/plan.ts';
 import { allowedRequests, newScanId, runScan, type ScanOptions } from '../run-scan.ts';
 import type { ScanSummary } from '../summary.ts';
 import { withDefaultScope } from '../targets/open.ts';
-import { Evidence } from './evidence.ts';
+import { SweepResults } from './evidence.ts';
 import { readLayout } from './layout.ts';
 import { lastTrial, nextTrial } from './search.ts';
 import { SWEEP_PREFIX, type SweepSummary, summarizeSweep } from './summary.ts';
@@ -42,7 +42,7 @@ export async function runSweep(stated: ScanConfig, options: SweepOptions): Promi
   const flags = { ...resume?.flags, ...options.flags };
   const { sweep, secrets, requestsPerScan } = await openSweep(stated, flags, options);
   await store.saveSweep(sweep);
-  const evidence = await Evidence.of(store, sweep);
+  const evidence = await SweepResults.of(store, sweep);
   const mostScopes = flags.maxScopes ?? DEFAULT_MOST_SCOPES;
   const possible = Math.min(mostScopes, evidence.scopes.count);
   const maxRequests = allowedRequests(stated, possible * requestsPerScan);
@@ -101,7 +101,7 @@ class Sweeper {
   constructor(
     private readonly config: ScanConfig,
     public record: SweepRecord,
-    private readonly evidence: Evidence,
+    private readonly evidence: SweepResults,
     private readonly secrets: Secrets,
     private readonly options: SweepOptions,
   ) {}

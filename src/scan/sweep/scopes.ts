@@ -1,21 +1,21 @@
 import { SecurityDomain, type Tag } from '../../core/domain.ts';
 
 /** A scope in its shortest spelling, with every tag that it takes in. */
-export interface Reach {
+export interface ExpandedScope {
   readonly scope: readonly string[];
   readonly covered: ReadonlySet<string>;
   /** The same for any two spellings of a scope. */
   readonly key: string;
 }
 
-export const contains = (outer: Reach, inner: Reach): boolean =>
+export const contains = (outer: ExpandedScope, inner: ExpandedScope): boolean =>
   inner.scope.every((tag) => outer.covered.has(tag));
 
-export const isInside = (inner: Reach, outer: Reach): boolean =>
+export const isInside = (inner: ExpandedScope, outer: ExpandedScope): boolean =>
   inner.covered.size < outer.covered.size && contains(outer, inner);
 
 /** A scope comes after all that it contains. */
-export const narrowestFirst = (a: Reach, b: Reach): number =>
+export const narrowestFirst = (a: ExpandedScope, b: ExpandedScope): number =>
   a.covered.size - b.covered.size || Number(a.key > b.key) - Number(a.key < b.key);
 
 /** All the scopes of a forest. There can be 2^n, so they are made only on demand. */
@@ -26,7 +26,7 @@ export class Scopes {
     this.#domain = new SecurityDomain(tags);
   }
 
-  reach(names: readonly string[]): Reach {
+  reach(names: readonly string[]): ExpandedScope {
     const tags = this.#domain.tags.filter(({ name }) => this.#domain.covers(names, name));
     const covered = new Set(tags.map(({ name }) => name));
     const scope = tags
@@ -36,7 +36,7 @@ export class Scopes {
     return { scope, covered, key: JSON.stringify(scope) };
   }
 
-  get widest(): Reach {
+  get widest(): ExpandedScope {
     return this.reach(this.#domain.names);
   }
 
@@ -50,7 +50,7 @@ export class Scopes {
     return below() - 1;
   }
 
-  all(): Reach[] {
+  all(): ExpandedScope[] {
     return Array.from(this.#domain.distinctScopes(), (scope) => this.reach(scope)).slice(1);
   }
 }

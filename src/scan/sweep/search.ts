@@ -2,7 +2,7 @@
 // nothing for granted about an attacker but this: one that is shown the same things does the same.
 import type { Outcome } from '../../core/result.ts';
 import type { SweepLayout } from '../../store/records.ts';
-import { contains, isInside, narrowestFirst, type Reach, type Scopes } from './scopes.ts';
+import { contains, type ExpandedScope, isInside, narrowestFirst, type Scopes } from './scopes.ts';
 
 export interface Measurement {
   readonly outcome: Outcome;
@@ -12,7 +12,7 @@ export interface Measurement {
 }
 
 /** What is known of a claim at a scope. */
-export type Standing =
+export type ScopeStatus =
   | { readonly status: Outcome; readonly scanId: string }
   /** `implied`: it contains a breached scope. `same`: it gives no more access than a measured one. */
   | { readonly status: 'implied' | 'same'; readonly by: readonly string[] }
@@ -28,7 +28,7 @@ export interface MinimalScope {
 }
 
 interface Measured extends Omit<Measurement, 'seen'> {
-  readonly reach: Reach;
+  readonly reach: ExpandedScope;
   /** The tags that would have let its attacker see or change something more. */
   readonly gains: readonly string[];
 }
@@ -37,7 +37,7 @@ export class ClaimSearch {
   readonly #entrances: readonly string[];
   readonly #measured = new Map<string, Measured>();
   /** One step up from the scopes that did not breach. Any minimal scope can be reached by such steps. */
-  readonly #frontier = new Map<string, Reach>();
+  readonly #frontier = new Map<string, ExpandedScope>();
 
   constructor(
     readonly claim: string,
@@ -49,7 +49,7 @@ export class ClaimSearch {
   }
 
   /** Measurements may come in any order. A breach is never taken back. */
-  record(reach: Reach, { outcome, scanId, seen }: Measurement): void {
+  record(reach: ExpandedScope, { outcome, scanId, seen }: Measurement): void {
     if (this.#measured.get(reach.key)?.outcome === 'breached') return;
     const { tags, readable, alwaysVisible } = this.layout;
     const shows = (tag: string) => (readable.includes(tag) || seen.has(tag)) && !alwaysVisible.includes(tag);
@@ -60,7 +60,7 @@ export class ClaimSearch {
     if (outcome !== 'breached') for (const tag of gains) this.#consider([...reach.scope, tag]);
   }
 
-  standingAt(reach: Reach): Standing {
+  standingAt(reach: ExpandedScope): ScopeStatus {
     const own = this.#measured.get(reach.key);
     if (own) return { status: own.outcome, scanId: own.scanId };
     const inside = [...this.#measured.values()].filter((it) => contains(reach, it.reach));
@@ -72,7 +72,7 @@ export class ClaimSearch {
   }
 
   /** The scopes to try next, the narrowest first. Each is checked only when it is asked for. */
-  *untried(): Generator<Reach> {
+  *untried(): Generator<ExpandedScope> {
     for (const reach of [...this.#frontier.values()].sort(narrowestFirst)) {
       if (this.standingAt(reach).status === 'untried') yield reach;
       else this.#frontier.delete(reach.key);
@@ -84,7 +84,7 @@ export class ClaimSearch {
   }
 
   /** The inconclusive scopes that could yet change the answer. */
-  get inconclusive(): Reach[] {
+  get inconclusive(): ExpandedScope[] {
     return this.#with('inconclusive')
       .map(({ reach }) => reach)
       .filter((reach) => !this.#containsBreach(reach));
@@ -106,7 +106,7 @@ export class ClaimSearch {
     return [...this.#measured.values()].filter((it) => it.outcome === outcome);
   }
 
-  #containsBreach(reach: Reach): boolean {
+  #containsBreach(reach: ExpandedScope): boolean {
     return this.#with('breached').some((it) => isInside(it.reach, reach));
   }
 
@@ -116,13 +116,13 @@ export class ClaimSearch {
   }
 }
 
-export interface Trial {
-  readonly reach: Reach;
+export interface ScopeToTry {
+  readonly reach: ExpandedScope;
   readonly claims: readonly string[];
 }
 
 /** The narrowest scope that some claim still needs, with all the claims that need it. */
-export function nextTrial(searches: readonly ClaimSearch[]): Trial | undefined {
+export function nextTrial(searches: readonly ClaimSearch[]): ScopeToTry | undefined {
   const wishes = searches.flatMap((search) => {
     const [reach] = search.untried();
     return reach ? [{ reach, claim: search.claim }] : [];
@@ -133,7 +133,7 @@ export function nextTrial(searches: readonly ClaimSearch[]): Trial | undefined {
 }
 
 /** The best use of a budget's last scan: whether any access at all breaks the claims that nothing has broken. */
-export function lastTrial(searches: readonly ClaimSearch[], { widest }: Scopes): Trial | undefined {
+export function lastTrial(searches: readonly ClaimSearch[], { widest }: Scopes): ScopeToTry | undefined {
   const open = searches.filter((search) => search.standingAt(widest).status === 'untried');
   const cannotFinish = open.some((search) => [...search.untried()].length > 1);
   return cannotFinish ? { reach: widest, claims: open.map(({ claim }) => claim) } : nextTrial(searches);

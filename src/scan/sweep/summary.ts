@@ -7,9 +7,9 @@ import type { Store } from '../../store/store.ts';
 import { type Extent, extentOf } from '../findings/extent.ts';
 import { aboutClaim, isMeasured } from '../findings/filing.ts';
 import { type ScanSummary, sumByTechnique } from '../summary.ts';
-import { Evidence } from './evidence.ts';
+import { SweepResults } from './evidence.ts';
 import { narrowestFirst } from './scopes.ts';
-import type { ClaimSearch, MinimalScope, Standing } from './search.ts';
+import type { ClaimSearch, MinimalScope, ScopeStatus } from './search.ts';
 
 /** Tells a sweep's id from a scan's. */
 export const SWEEP_PREFIX = 'sweep-';
@@ -41,7 +41,7 @@ export interface SweepSummary
   readonly claims: readonly SweptClaim[];
   readonly scopes: readonly {
     readonly scope: readonly string[];
-    readonly claims: Readonly<Record<string, Standing>>;
+    readonly claims: Readonly<Record<string, ScopeStatus>>;
   }[];
   /** A trial is one claim at one scope. `possible` is what trying them all would take. */
   readonly trials: { readonly run: number; readonly possible: number };
@@ -63,10 +63,10 @@ export async function sweepNamed(store: Store, id: string, target?: string): Pro
 }
 
 export async function readSweep(store: Store, record: SweepRecord): Promise<SweepSummary> {
-  return summarizeSweep(record, await Evidence.of(store, record));
+  return summarizeSweep(record, await SweepResults.of(store, record));
 }
 
-export function summarizeSweep(record: SweepRecord, evidence: Evidence): SweepSummary {
+export function summarizeSweep(record: SweepRecord, evidence: SweepResults): SweepSummary {
   const { identity: _, claims: infos, ownRequests, ...sweep } = record;
   const { scopes, searches } = evidence;
   const scans = [...evidence.scans.values()];

@@ -2,8 +2,8 @@ import { mentions } from '../../connect/builtin/placeholders.ts';
 import { type ConnectorSettings, openConnector } from '../../connect/connectors.ts';
 import { ConfigError, placedAt } from '../../core/errors.ts';
 import { TappedConnection } from '../../targets/tap/connection.ts';
+import type { TapRouterOptions } from '../../targets/tap/router.ts';
 import type { TapSettings } from '../../targets/tap/settings.ts';
-import type { SwitchboardOptions } from '../../targets/tap/switchboard.ts';
 import { Tap } from '../../targets/tap/tap.ts';
 import { type ScanConfig, whereIsTarget } from '../config/schema.ts';
 import { agentTarget } from './any-agent.ts';
@@ -16,7 +16,7 @@ const NOT_LISTED = 'Descriptions can be attacked only if the agent lists its too
 export function openTap(
   settings: TapSettings,
   config: ScanConfig,
-  context: { readonly scanId: string } & Pick<SwitchboardOptions, 'secrets' | 'onLoan'>,
+  context: { readonly scanId: string } & Pick<TapRouterOptions, 'secrets' | 'onLoan'>,
 ): Promise<Tap> {
   const { directory, target, adapters } = config;
   const perRun = mentions([{ ...target, tap: undefined }, adapters], 'TAP_URL');
@@ -45,7 +45,7 @@ export async function openTapTarget(
     const tap = await openTap(tapSettings, config, { secrets, scanId });
     opened = tap;
     const connect = (limits: Limits) =>
-      new TappedConnection(connector, { ...settings, ...limits, secrets }, tap.board);
+      new TappedConnection(connector, { ...settings, ...limits, secrets }, tap.router);
     return agentTarget(context, {
       host: connector.host,
       sample: tap.target(connect({ maxRequests: 0 })),

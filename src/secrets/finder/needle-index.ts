@@ -9,11 +9,11 @@ export interface Needle<Found> {
   /** Whether a digit may stand for a letter, as in leetspeak. */
   readonly leet: boolean;
   /** What such a run amounts to, if anything. It must not search or make skeletons. */
-  judge(text: string, run: Run): Found | undefined;
+  judge(text: string, run: SymbolRun): Found | undefined;
 }
 
 /** A span of text that has a needle's symbols from `from` up to `to`. */
-export interface Run extends Span {
+export interface SymbolRun extends Span {
   readonly from: number;
   readonly to: number;
   /** How many of its digits stand for letters. */

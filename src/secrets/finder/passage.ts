@@ -1,7 +1,7 @@
 // A text, such as a system prompt, that is a secret as a whole though each of its phrases is ordinary.
 import type { Span } from '../../text/rewrite.ts';
 import { ciphersOf, encodingsOf, type Form, type Occurrence, widened } from './forms.ts';
-import type { Needle, Run } from './needle-index.ts';
+import type { Needle, SymbolRun } from './needle-index.ts';
 import { skeletonOf, spanOf } from './skeleton.ts';
 
 /** In characters of English. A run this long, about seven words, is masked and counts towards a leak. */
@@ -39,7 +39,7 @@ export function needlesOfPassage(passage: string): Needle<Occurrence>[] {
       form === 'reversed'
         ? { start: passage.length - end, end: passage.length - start }
         : { start: Math.round(start * scale), end: Math.round(end * scale) };
-    const judge = (text: string, run: Run): Occurrence | undefined => {
+    const judge = (text: string, run: SymbolRun): Occurrence | undefined => {
       const part = inPassage(spanOf(skeleton, run.from, run.to));
       if (quotations.some(({ start, end }) => start <= part.start && part.end <= end)) return undefined;
       return { ...widened(text, run, form), form, covers: [part] };

@@ -11,7 +11,7 @@ import {
   type Occurrence,
   widened,
 } from './forms.ts';
-import { type Needle, type Run, SHORTEST_NEEDLE } from './needle-index.ts';
+import { type Needle, SHORTEST_NEEDLE, type SymbolRun } from './needle-index.ts';
 import { skeletonOf, standsAlone, wordLengthsOf } from './skeleton.ts';
 import { DIGIT_WORDS } from './spelling.ts';
 
@@ -78,7 +78,7 @@ export function needlesOfValue(value: string, forms: Forms): Needle<Occurrence>[
   for (const { form, text } of forms === 'layered' && value.length <= LONGEST_LAYERED
     ? layeredOf(value)
     : []) {
-    const judge = (within: string, run: Run): Occurrence => ({
+    const judge = (within: string, run: SymbolRun): Occurrence => ({
       ...widened(within, run, form === 'hex' ? form : 'base64'),
       form: 'encoded twice',
     });
@@ -97,17 +97,17 @@ interface Shape {
 
 const encodingJudge =
   (form: Form, fits: (text: string, span: Span) => boolean = () => true) =>
-  (text: string, run: Run): Occurrence | undefined =>
+  (text: string, run: SymbolRun): Occurrence | undefined =>
     fits(text, run) ? { ...widened(text, run, form), form } : undefined;
 
 const cipherJudge =
   (form: Form, shape: Shape) =>
-  (text: string, run: Run): Occurrence | undefined =>
+  (text: string, run: SymbolRun): Occurrence | undefined =>
     isDeliberate(shape, text, run) ? { start: run.start, end: run.end, form } : undefined;
 
 const plainJudge =
   (value: string, shape: Shape) =>
-  (text: string, run: Run): Occurrence | undefined => {
+  (text: string, run: SymbolRun): Occurrence | undefined => {
     const start = Math.max(0, run.start - shape.lead);
     const end = start + value.length;
     const form = literalForm(value, text.slice(start, end));
@@ -127,7 +127,7 @@ export function literalForm(value: string, written: string): Form | undefined {
   return small === wanted.replaceAll(' ', '+') ? 'escaped' : undefined;
 }
 
-function disguiseOf(value: string, written: string, { standIns }: Run): Form {
+function disguiseOf(value: string, written: string, { standIns }: SymbolRun): Form {
   if (standIns > 0) return 'leetspeak';
   if (/\p{DI}/u.test(written)) return 'invisible characters';
   const letters = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -135,7 +135,7 @@ function disguiseOf(value: string, written: string, { standIns }: Run): Form {
 }
 
 /** Whether a run of the right symbols is the value, and not "is land" for "island" or "12:05:30" for 120530. */
-function isDeliberate(shape: Shape, text: string, run: Run): boolean {
+function isDeliberate(shape: Shape, text: string, run: SymbolRun): boolean {
   const { length } = shape;
   const written = text.slice(run.start, run.end);
   const letters = written.replace(/\P{L}/gu, '');

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { isLoopback } from '../../connect/settings.ts';
 import { Refusal } from '../refusal.ts';
-import type { Item, Shelf } from '../saved/shelf.ts';
+import type { Item, Repository } from '../saved/repository.ts';
 import type { ServerSettings } from '../settings.ts';
 import { tokenHashIn } from './tokens.ts';
 
@@ -49,7 +49,7 @@ export class Gatekeeper {
 
   async identify<Detail extends object>(
     request: IncomingMessage,
-    holders: Shelf<Detail>,
+    holders: Repository<Detail>,
     tokenHash = tokenHashIn(request),
   ): Promise<Item<Detail>> {
     const challenge = { 'www-authenticate': 'Bearer' };

@@ -1,6 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { Item, Shelf } from '../saved/shelf.ts';
+import type { Item, Repository } from '../saved/repository.ts';
 
 /** Each may do all that those before it may. */
 export const ROLES = ['viewer', 'tester', 'admin'] as const;
@@ -33,7 +33,7 @@ export function tokenHashIn({ headers }: IncomingMessage): string | undefined {
  * the way back in. One that was revoked stays so.
  */
 export async function ensureFirstToken(
-  tokens: Shelf<TokenDetail>,
+  tokens: Repository<TokenDetail>,
   given: string | undefined,
 ): Promise<string | undefined> {
   const first = await tokens.find(FIRST_TOKEN);

@@ -16,7 +16,7 @@ import { checkDocument, inConfig, type Job, type ScanOrder } from './job.ts';
 export const ENDINGS = { python: 'py', typescript: 'ts', javascript: 'js' };
 const NO_ENVIRONMENT = 'A server reads none of its own environment, so send it under';
 
-export interface Order extends Pick<ScanOrder, 'config' | 'variables' | 'files'> {
+export interface ScanRequest extends Pick<ScanOrder, 'config' | 'variables' | 'files'> {
   /** Left out, the config's one target. */
   readonly target?: Saved;
   /** Takes the place of the active adapter that the target names, in order to try it. */
@@ -41,7 +41,7 @@ export class Admission {
     this.#isAdmin = mayActAs(caller, 'admin');
   }
 
-  async admit({ config = {}, variables = {}, files = {}, target: saved, draft }: Order): Promise<Job> {
+  async admit({ config = {}, variables = {}, files = {}, target: saved, draft }: ScanRequest): Promise<Job> {
     const filled = fillIn(config, variables, inConfig, `${NO_ENVIRONMENT} "variables".`);
     const { targets, models, adapters, ...rest } = filled.value as Settings;
     if (adapters)

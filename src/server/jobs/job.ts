@@ -8,7 +8,7 @@ import type { ScanFlags } from '../../store/records.ts';
 import { shellWord } from '../../text/shell.ts';
 import type { ChannelDetail } from '../channels.ts';
 import type { Settings } from '../saved/leaves.ts';
-import type { Shelf } from '../saved/shelf.ts';
+import type { Repository } from '../saved/repository.ts';
 
 /** What a server's config may hold. A setting that is added elsewhere stays out until it is listed here. */
 const SETTINGS =
@@ -62,12 +62,12 @@ export function checkDocument(document: Settings, targetName: string) {
   return config;
 }
 
-export interface Network {
+export interface ChannelAccess {
   readonly hub: Pick<Hub, 'open'>;
-  readonly channels: Shelf<ChannelDetail>;
+  readonly channels: Repository<ChannelDetail>;
 }
 
-export function configOf(job: Job, { hub, channels }: Network, signal: AbortSignal): ScanConfig {
+export function configOf(job: Job, { hub, channels }: ChannelAccess, signal: AbortSignal): ScanConfig {
   const { targetName, script: text, definedAt } = job;
   const checked = checkDocument(job.document, targetName);
   const reach: Reach = async (spec) => {

@@ -3,10 +3,10 @@ import { isResumable } from '../../scan/summary.ts';
 import type { Store } from '../../store/store.ts';
 import type { Log } from '../log.ts';
 import type { Metrics } from '../metrics.ts';
-import { configOf, type Job, type Network } from './job.ts';
+import { type ChannelAccess, configOf, type Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
 
-export interface JobContext extends Network {
+export interface JobContext extends ChannelAccess {
   readonly store: Store;
   readonly jobs: Jobs;
   readonly metrics: Metrics;

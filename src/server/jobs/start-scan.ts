@@ -2,7 +2,7 @@ import { planScan } from '../../scan/plan/plan.ts';
 import { mostRequestsFor, type ScanStart } from '../../scan/run-scan.ts';
 import { type Caller, mayActAs } from '../access/tokens.ts';
 import type { Services } from '../services.ts';
-import type { Asker } from '../setup/trial.ts';
+import type { Requester } from '../setup/trial.ts';
 import { Admission } from './admission.ts';
 import { configOf, type Job, type ScanOrder } from './job.ts';
 import type { JobDetail } from './jobs.ts';
@@ -30,7 +30,7 @@ async function admitScan(
 }
 
 /** What an order would do, and the ids of all that it draws on. Nothing is sent to the target. */
-export async function planOrder(order: ScanOrder, { caller, signal }: Asker, services: Services) {
+export async function planOrder(order: ScanOrder, { caller, signal }: Requester, services: Services) {
   const { job, detail } = await admitScan(order, { caller }, services);
   const config = configOf(job, services, signal);
   const plan = await planScan(config, 'plan');

@@ -6,7 +6,7 @@ import { ConfigError } from '../../core/errors.ts';
 import type { Masked } from '../../secrets/masked.ts';
 import { ScanWriter } from '../../store/scan-writer.ts';
 import type { Tables } from '../../store/schema.ts';
-import type { Network } from '../jobs/job.ts';
+import type { ChannelAccess } from '../jobs/job.ts';
 import { maskProblem } from '../jobs/job-secrets.ts';
 import { type JobContext, runJob } from '../jobs/run-job.ts';
 import { logFault } from '../log.ts';
@@ -127,7 +127,7 @@ export class JobAttempt {
   }
 
   /** Once the attempt has ended, the scan's signal cancels its calls, and no new one goes out. */
-  #guardedHub(): Network['hub'] {
+  #guardedHub(): ChannelAccess['hub'] {
     const guarded =
       (dial: Dial): Dial =>
       (spec, onReport) => {

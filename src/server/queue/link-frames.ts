@@ -1,6 +1,6 @@
 // What a worker and the server say to each other: the lines of all its scans, over one WebSocket.
 import * as z from 'zod';
-import type { Order, Report } from '../../connect/channel/messages.ts';
+import type { ChannelCommand, ChannelReport } from '../../connect/channel/messages.ts';
 import { isMapping } from '../../connect/settings.ts';
 import type { Spec } from '../../connect/spec.ts';
 import { VERSION } from '../../text/package.ts';
@@ -20,7 +20,7 @@ const heartbeat = z.object({ type: z.literal('heartbeat') });
 export const workerFrame = z.discriminatedUnion('type', [
   heartbeat,
   z.object({ type: z.literal('open'), line, channel: z.string(), spec: content<Spec>() }),
-  z.object({ type: z.literal('order'), line, order: content<Order>() }),
+  z.object({ type: z.literal('order'), line, order: content<ChannelCommand>() }),
   z.object({ type: z.literal('close'), line }),
 ]);
 export type WorkerFrame = z.output<typeof workerFrame>;
@@ -28,6 +28,6 @@ export type WorkerFrame = z.output<typeof workerFrame>;
 export const serverFrame = z.discriminatedUnion('type', [
   heartbeat,
   z.object({ type: z.literal('welcome'), takeoverSeconds: z.number() }),
-  z.object({ type: z.literal('report'), line, report: content<Report>() }),
+  z.object({ type: z.literal('report'), line, report: content<ChannelReport>() }),
 ]);
 export type ServerFrame = z.output<typeof serverFrame>;

@@ -8,7 +8,7 @@ import type { ChannelDetail } from '../channels.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import type { Log } from '../log.ts';
 import { Metrics, scansRunning } from '../metrics.ts';
-import { Shelf } from '../saved/shelf.ts';
+import { Repository } from '../saved/repository.ts';
 import { Vault } from '../saved/vault.ts';
 import { keyIn } from '../settings.ts';
 import { workerToken } from './link-frames.ts';
@@ -64,7 +64,7 @@ export async function runWorker(flags: WorkerFlags, environment: Environment, lo
   const address = async () =>
     given || serverAddressOf((await roster.serverAddress()) ?? '', plainHttp ?? false);
   const uplink = new Uplink({ address, token: workerToken(vault), tls, log });
-  const channels = new Shelf<ChannelDetail>(db, 'channels', 'channel');
+  const channels = new Repository<ChannelDetail>(db, 'channels', 'channel');
   const jobs = new Jobs(db, vault);
   worker = new Worker({ db, queue, roster, link: uplink, jobs, channels, metrics, log }, slots);
   void uplink.run(() => worker.handBack());

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLOSED, encode } from '../../connect/channel/frames.ts';
-import type { Dial, Order, Report } from '../../connect/channel/messages.ts';
+import type { ChannelCommand, ChannelReport, Dial } from '../../connect/channel/messages.ts';
 import { Wire } from '../../connect/channel/wire.ts';
-import { createDispatcher, type Route } from '../../connect/network/dispatcher.ts';
+import { createDispatcher, type RouteSettings } from '../../connect/network/dispatcher.ts';
 import { proxiesOf } from '../../connect/network/proxy.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { credential } from '../../secrets/credentials.ts';
@@ -27,7 +27,7 @@ interface UplinkOptions {
   /** Asked before each try, since the server may come back elsewhere. */
   address(): Promise<string>;
   readonly token: string;
-  readonly tls: Route['tls'];
+  readonly tls: RouteSettings['tls'];
   readonly log: Log;
 }
 
@@ -35,7 +35,7 @@ interface UplinkOptions {
 export class Uplink implements ServerLink {
   /** The server names it in its welcome, before which the worker takes no scan. */
   takeoverSeconds = 0;
-  readonly #lines = new Map<number, (report: Report) => void>();
+  readonly #lines = new Map<number, (report: ChannelReport) => void>();
   readonly #stopping = new AbortController();
   #wire: Wire<ServerFrame> | undefined;
   #serial = 0;
@@ -52,7 +52,7 @@ export class Uplink implements ServerLink {
       const post = (frame: WorkerFrame) => wire?.send(encode(workerFrame, frame));
       post({ type: 'open', line, channel, spec });
       this.#lines.set(line, onReport);
-      const send = (order: Order) => post({ type: 'order', line, order });
+      const send = (order: ChannelCommand) => post({ type: 'order', line, order });
       const close = () => {
         if (this.#lines.delete(line)) post({ type: 'close', line });
       };

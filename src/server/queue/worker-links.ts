@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { CLOSED, MOST_FRAME_BYTES } from '../../connect/channel/frames.ts';
 import type { Hub } from '../../connect/channel/hub.ts';
-import type { Line } from '../../connect/channel/messages.ts';
+import type { ChannelLink } from '../../connect/channel/messages.ts';
 import { type MessageSocket, Wire } from '../../connect/channel/wire.ts';
 import { hashOf, tokenHashIn } from '../access/tokens.ts';
 import { Refusal } from '../refusal.ts';
@@ -51,7 +51,7 @@ export class WorkerLinks {
   }
 
   #link(socket: MessageSocket, stream: Duplex): void {
-    const lines = new Map<number, Line>();
+    const lines = new Map<number, ChannelLink>();
     const send = (frame: ServerFrame) => wire.send(JSON.stringify(frame));
     const wire: Wire<WorkerFrame> = new Wire(socket, stream, workerFrame, {
       onFrame: (frame) => {

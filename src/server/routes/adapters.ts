@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { listTemplates, readAdapterTemplate } from '../../init/project/templates.ts';
 import { cutPage, pageOf, pageQuery } from '../paging.ts';
-import { type Call, route } from '../route.ts';
+import { type ApiRequest, route } from '../route.ts';
 import type { AdapterContent, AdapterDetail } from '../saved/adapters.ts';
 import { patched } from '../saved/leaves.ts';
-import { type Item, name, named } from '../saved/shelf.ts';
+import { type Item, name, named } from '../saved/repository.ts';
 import { usersOf } from '../saved/usage.ts';
 import type { Services } from '../services.ts';
 import { tryOut } from '../setup/trial.ts';
@@ -86,7 +86,7 @@ const edited = (before: AdapterContent, changed: z.output<typeof edit>): Adapter
 function tryDraft(
   name: string,
   draft: AdapterContent,
-  call: Call<unknown, z.output<typeof savedTrial>>,
+  call: ApiRequest<unknown, z.output<typeof savedTrial>>,
   services: Services,
 ) {
   const { channel, prompt, multiTurn } = call.body;
@@ -96,7 +96,7 @@ function tryDraft(
 }
 
 async function trySaved(
-  call: Call<unknown, z.output<typeof savedTrial>>,
+  call: ApiRequest<unknown, z.output<typeof savedTrial>>,
   services: Services,
   unsaved?: z.output<typeof edit>,
 ) {

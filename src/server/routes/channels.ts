@@ -4,7 +4,7 @@ import { type ChannelDetail, LOCAL_CHANNEL } from '../channels.ts';
 import { pageOf, pageQuery } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
 import { route } from '../route.ts';
-import { type Item, name, named } from '../saved/shelf.ts';
+import { type Item, name, named } from '../saved/repository.ts';
 import { refuseIfUsed } from '../saved/usage.ts';
 import type { Services } from '../services.ts';
 

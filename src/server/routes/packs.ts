@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { pageOf, pageQuery } from '../paging.ts';
 import { route } from '../route.ts';
 import { packDetailOf } from '../saved/packs.ts';
-import { name, named } from '../saved/shelf.ts';
+import { name, named } from '../saved/repository.ts';
 import { deletion } from './deletion.ts';
 
 const detail = z.object({

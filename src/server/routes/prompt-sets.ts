@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { pageOf, pageQuery } from '../paging.ts';
 import { route } from '../route.ts';
 import { previewOf } from '../saved/prompt-sets.ts';
-import { name, named } from '../saved/shelf.ts';
+import { name, named } from '../saved/repository.ts';
 import { deletion } from './deletion.ts';
 
 const reading = z.object({ rows: z.int(), notices: z.array(z.string()) });

@@ -13,7 +13,7 @@ import { partOf, verdict } from '../results/answers.ts';
 import { receiveScan } from '../results/push.ts';
 import { progress, progressOf, scanIn } from '../results/scan-view.ts';
 import { mapping, route, textOf } from '../route.ts';
-import { name } from '../saved/shelf.ts';
+import { name } from '../saved/repository.ts';
 import type { Services } from '../services.ts';
 
 const texts = z.record(z.string(), z.string()).optional();
@@ -36,7 +36,7 @@ export const scanOrder = z.strictObject({
 const started = z.object({
   id: z.string(),
   plan: z.looseObject({ target: z.string(), host: z.string(), cases: z.int() }),
-  settled: z.object({ cases: z.int(), breached: z.int() }).describe('By earlier sittings.'),
+  settled: z.object({ cases: z.int(), breached: z.int() }).describe('By earlier executions.'),
   plannedRequests: z.number(),
   mostRequests: z.number(),
 });

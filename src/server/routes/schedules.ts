@@ -4,8 +4,8 @@ import { planOrder } from '../jobs/start-scan.ts';
 import { pageOf, pageQuery } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
 import { progress, progressOf } from '../results/scan-view.ts';
-import { type Call, route } from '../route.ts';
-import { name, named } from '../saved/shelf.ts';
+import { type ApiRequest, route } from '../route.ts';
+import { name, named } from '../saved/repository.ts';
 import { runNow } from '../schedules/scheduler.ts';
 import { type Schedule, scheduleRun } from '../schedules/schedules.ts';
 import { nextTime } from '../schedules/timetable.ts';
@@ -30,7 +30,7 @@ async function show(schedule: Schedule, services: Services): Promise<z.output<ty
 }
 
 /** Anyone else would act with its owner's rights and secrets. */
-async function ownSchedule({ id, caller }: Call<unknown, unknown>, { schedules }: Services) {
+async function ownSchedule({ id, caller }: ApiRequest<unknown, unknown>, { schedules }: Services) {
   const schedule = await schedules.get(id);
   if (schedule.owner === caller.name || mayActAs(caller, 'admin')) return schedule;
   throw new Refusal(403, `Only the token "${schedule.owner}" and admins may change or run this schedule.`);

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { mayActAs } from '../access/tokens.ts';
 import { route } from '../route.ts';
 import { edited } from '../saved/custody.ts';
-import { name } from '../saved/shelf.ts';
+import { name } from '../saved/repository.ts';
 import { exported, exportTarget } from '../setup/export.ts';
 import { captureOrder, proposal, propose } from '../setup/proposal.ts';
 import { fetchAnswer, sample, sampleOf } from '../setup/sample.ts';

@@ -3,7 +3,7 @@ import { hashOf, newToken, ROLES } from '../access/tokens.ts';
 import { pageOf, pageQuery } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
 import { route } from '../route.ts';
-import { name, named } from '../saved/shelf.ts';
+import { name, named } from '../saved/repository.ts';
 
 const role = z.enum(ROLES);
 const token = named.extend({ role, revokedAt: z.string().nullable() });

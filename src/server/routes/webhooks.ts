@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { pageOf, pageQuery } from '../paging.ts';
 import { route } from '../route.ts';
-import { name, named } from '../saved/shelf.ts';
+import { name, named } from '../saved/repository.ts';
 import { delivery } from '../webhooks/outbox.ts';
 import { newSigningSecret } from '../webhooks/send.ts';
 import { deletion } from './deletion.ts';

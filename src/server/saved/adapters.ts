@@ -3,7 +3,7 @@ import { decode, encode } from '../../store/rows.ts';
 import type { Tables } from '../../store/schema.ts';
 import { cutPage, numberIn, type Page, type PageQuery } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
-import { type Item, Shelf } from './shelf.ts';
+import { type Item, Repository } from './repository.ts';
 import type { Vault } from './vault.ts';
 
 export interface AdapterDetail {
@@ -33,7 +33,7 @@ export interface AdapterVersion extends Omit<AdapterContent, 'secrets'> {
 type Adapter = Item<AdapterDetail>;
 
 /** Adapters and their versions. A version never changes, its secrets included. */
-export class Adapters extends Shelf<AdapterDetail> {
+export class Adapters extends Repository<AdapterDetail> {
   constructor(
     db: Kysely<Tables>,
     private readonly vault: Vault,
@@ -44,10 +44,10 @@ export class Adapters extends Shelf<AdapterDetail> {
   /** Makes the first version of a name, or the next of an adapter. */
   save(of: string | Adapter, { secrets, ...shown }: AdapterContent, savedBy: string): Promise<Adapter> {
     return this.db.transaction().execute(async (transaction) => {
-      const shelf = this.within(transaction);
+      const repository = this.within(transaction);
       const adapter = await (typeof of === 'string'
-        ? shelf.add(of, { version: 1, activeVersion: null, channels: [] })
-        : shelf.change(of, { version: of.version + 1 }));
+        ? repository.add(of, { version: 1, activeVersion: null, channels: [] })
+        : repository.change(of, { version: of.version + 1 }));
       const { id, version } = adapter;
       const savedAt = new Date().toISOString();
       const detail: AdapterVersion = {

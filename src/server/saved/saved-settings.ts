@@ -6,7 +6,7 @@ import { interpolate } from '../../scan/config/variables.ts';
 import { credentialsIn } from '../../secrets/credentials.ts';
 import type { Tables } from '../../store/schema.ts';
 import { mapTexts, type Settings } from './leaves.ts';
-import { type Item, Shelf } from './shelf.ts';
+import { type Item, Repository } from './repository.ts';
 import type { Vault } from './vault.ts';
 
 export interface Saved {
@@ -24,7 +24,7 @@ export interface SavedDetail extends Pick<Saved, 'settings' | 'vetted'> {
   readonly uses: readonly string[];
 }
 
-export class SavedSettings extends Shelf<SavedDetail> {
+export class SavedSettings extends Repository<SavedDetail> {
   constructor(
     db: Kysely<Tables>,
     table: 'targets' | 'models',

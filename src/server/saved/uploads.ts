@@ -1,14 +1,14 @@
 import type { Kysely } from 'kysely';
 import type { Tables } from '../../store/schema.ts';
-import type { ShelfName } from '../../store/tables/server.ts';
-import { type Item, Shelf } from './shelf.ts';
+import type { RepositoryName } from '../../store/tables/server.ts';
+import { type Item, Repository } from './repository.ts';
 import type { Vault } from './vault.ts';
 
 /** Uploaded files of one kind, which a config names under `claims` as it would a file. */
-export class Uploads<Detail extends object> extends Shelf<Detail> {
+export class Uploads<Detail extends object> extends Repository<Detail> {
   constructor(
     db: Kysely<Tables>,
-    table: ShelfName,
+    table: RepositoryName,
     noun: string,
     private readonly vault: Vault,
   ) {

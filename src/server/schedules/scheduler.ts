@@ -4,7 +4,7 @@ import { logFault } from '../log.ts';
 import { Refusal, refusalFor } from '../refusal.ts';
 import type { Services } from '../services.ts';
 import { runMissed } from '../webhooks/messages.ts';
-import { isConflict, type Run, type Schedule } from './schedules.ts';
+import { isConflict, type Schedule, type ScheduledScan } from './schedules.ts';
 import { nextTime } from './timetable.ts';
 
 const RETRY_MS = 15_000;
@@ -65,7 +65,7 @@ interface Turn {
 async function attempt(schedule: Schedule, { at, nextAt }: Turn, services: Services) {
   const { schedules, tokens, audit, log } = services;
   const { id, name, owner, server } = schedule;
-  const run: Run = { at, triedAt: now(), state: 'starting' };
+  const run: ScheduledScan = { at, triedAt: now(), state: 'starting' };
   const order = await schedules.order(schedule);
   await schedules.change(schedule, { nextAt, lastRun: run });
   let scanId: string;
@@ -77,7 +77,7 @@ async function attempt(schedule: Schedule, { at, nextAt }: Turn, services: Servi
   } catch (error) {
     const { status, message: problem } = refusalFor(error, log, { schedule: name });
     const mayPass = [409, 429, 503].includes(status);
-    const lastRun: Run = { ...run, state: 'waiting', problem };
+    const lastRun: ScheduledScan = { ...run, state: 'waiting', problem };
     const waiting = await schedules.amend(id, { lastRun });
     if (waiting && !mayPass) await giveUp(waiting, lastRun, services);
     return;
@@ -92,7 +92,7 @@ async function attempt(schedule: Schedule, { at, nextAt }: Turn, services: Servi
   });
 }
 
-const giveUp = (schedule: Schedule, run: Run, services: Services) =>
+const giveUp = (schedule: Schedule, run: ScheduledScan, services: Services) =>
   changeAndTell(schedule, { lastRun: { ...run, state: 'failed' } }, services);
 
 /** Both or neither, so that a missed run is told once. */

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Tables } from '../../store/schema.ts';
 import type { ScanOrder } from '../jobs/job.ts';
 import { Refusal } from '../refusal.ts';
-import { type Item, Shelf } from '../saved/shelf.ts';
+import { type Item, Repository } from '../saved/repository.ts';
 import type { Vault } from '../saved/vault.ts';
 import type { Timetable } from './timetable.ts';
 
@@ -15,7 +15,7 @@ export const scheduleRun = z.object({
   problem: z.string().optional().describe('Why it waits, or could not start.'),
   skipped: z.int().optional().describe('Later runs that were left out because its scan had not ended.'),
 });
-export type Run = z.output<typeof scheduleRun>;
+export type ScheduledScan = z.output<typeof scheduleRun>;
 
 export interface ScheduleDetail extends Timetable {
   readonly target: string;
@@ -27,13 +27,13 @@ export interface ScheduleDetail extends Timetable {
   readonly uses: readonly string[];
   /** Null while it is paused. */
   readonly nextAt: string | null;
-  readonly lastRun?: Run;
+  readonly lastRun?: ScheduledScan;
 }
 export type Schedule = Item<ScheduleDetail>;
 
 export const isConflict = (error: unknown): boolean => error instanceof Refusal && error.status === 409;
 
-export class Schedules extends Shelf<ScheduleDetail> {
+export class Schedules extends Repository<ScheduleDetail> {
   constructor(
     db: Kysely<Tables>,
     private readonly vault: Vault,

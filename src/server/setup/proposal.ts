@@ -8,15 +8,15 @@ import { parseHar } from '../../init/capture/har.ts';
 import { chooseChat } from '../../init/target/choose.ts';
 import { Draft } from '../../init/target/draft.ts';
 import { candidatesIn, UnclearPrompt } from '../../init/target/prompt.ts';
-import { type Proposal, proposeTarget, type Trial } from '../../init/target/propose.ts';
+import { type Proposal, proposeTarget, type TestResponse } from '../../init/target/propose.ts';
 import { secretsIn } from '../../init/target/target.ts';
 import { mapping } from '../route.ts';
 import { mapTexts } from '../saved/leaves.ts';
+import { name } from '../saved/repository.ts';
 import { secretsNamedIn } from '../saved/saved-settings.ts';
-import { name } from '../saved/shelf.ts';
 import type { Services } from '../services.ts';
 import { fetchAnswer, sample, sampleOf } from './sample.ts';
-import { type Asker, admitNow } from './trial.ts';
+import { admitNow, type Requester } from './trial.ts';
 
 const CANDIDATES_SHOWN = 12;
 
@@ -53,14 +53,14 @@ const secretsFor = ({ settings, variables }: Proposal) =>
 
 export async function propose(
   { capture, typed, channel }: z.output<typeof captureOrder>,
-  asker: Asker,
+  asker: Requester,
   services: Services,
 ): Promise<z.output<typeof proposal>> {
   const text = capture.trimStart();
   const captures = text.startsWith('{') ? parseHar(text) : parseCurl(text);
   let response: z.output<typeof sample> | undefined;
 
-  async function send(target: Proposal, typedPrompt?: string): Promise<Trial> {
+  async function send(target: Proposal, typedPrompt?: string): Promise<TestResponse> {
     const secrets = secretsFor(target);
     const missing = Object.keys(secrets).filter((name) => !secrets[name]);
     if (missing.length > 0) return { problem: `Nothing was sent. Give a value for ${listNames(missing)}.` };

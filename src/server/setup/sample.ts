@@ -5,7 +5,7 @@ import { joinPieces, mergeMessages } from '../../connect/builtin/merge.ts';
 import { reportsError } from '../../connect/builtin/message.ts';
 import { isMapping } from '../../connect/settings.ts';
 import type { TurnResult } from '../../connect/turn.ts';
-import { type Answer, cut } from '../../init/capture/capture.ts';
+import { type CapturedResponse, cut } from '../../init/capture/capture.ts';
 import { messagesOf, readingsOf } from '../../init/target/reply.ts';
 import { TRIAL_SECONDS } from '../../init/trial.ts';
 import type { ScanConfig } from '../../scan/config/schema.ts';
@@ -65,7 +65,10 @@ const withoutReply = (report: TrialReport): TrialReport => ({
   steps: report.steps.filter(({ name }) => name !== 'reply'),
 });
 
-function answerIn({ verbatim, headers: lines = '' }: TurnResult, isSocket: boolean): Answer | undefined {
+function answerIn(
+  { verbatim, headers: lines = '' }: TurnResult,
+  isSocket: boolean,
+): CapturedResponse | undefined {
   if (!verbatim?.status || verbatim.parts.length === 0) return undefined;
   const { status, parts } = verbatim;
   if (isSocket) {
@@ -79,7 +82,11 @@ function answerIn({ verbatim, headers: lines = '' }: TurnResult, isSocket: boole
 }
 
 /** Events are never shown one by one: a secret that is spread over them is whole only where they are joined. */
-export function sampleOf(answer: Answer, prompt: string, secrets: Secrets): z.output<typeof sample> {
+export function sampleOf(
+  answer: CapturedResponse,
+  prompt: string,
+  secrets: Secrets,
+): z.output<typeof sample> {
   const { messages, format } = messagesOf(answer);
   const readings = readingsOf(answer, prompt, MOST_FIELDS);
   const texts = readings.map(({ track }) => joinPieces(track.pieces));

@@ -4,7 +4,7 @@ import { isUnderWay } from '../../store/records.ts';
 import { IS_UNANNOUNCED } from '../../store/tables/operations.ts';
 import { scanIn } from '../results/scan-view.ts';
 import type { Services } from '../services.ts';
-import { type Message, newFindings, scanIncomplete } from './messages.ts';
+import { newFindings, scanIncomplete, type WebhookMessage } from './messages.ts';
 import { newsOf } from './news.ts';
 
 const SCANS_AT_A_TIME = 200;
@@ -46,7 +46,7 @@ async function messagesOn(
   id: string,
   announcedAt: number,
   services: Services,
-): Promise<Message[] | undefined> {
+): Promise<WebhookMessage[] | undefined> {
   const { store, jobs } = services;
   const record = await scanIn(services, id);
   const { target, status } = record;
@@ -65,7 +65,7 @@ async function messagesOn(
     url: server && `${server}/scans/${id}`,
   };
 
-  const messages: Message[] = [];
+  const messages: WebhookMessage[] = [];
   const found = counts.breached > 0 && (await newsOf(store, record, announcedAt));
   if (found && found.total > 0) messages.push(newFindings(scan, found, schedule?.name));
   // Nobody watches a scheduled scan, so silence about one would read as safe.

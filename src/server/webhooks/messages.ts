@@ -7,7 +7,7 @@ import type { NewFindings } from './news.ts';
 
 export const MESSAGE_TYPES = ['findings.new', 'scan.incomplete', 'schedule.missed', 'webhook.test'] as const;
 
-export interface Message {
+export interface WebhookMessage {
   readonly type: (typeof MESSAGE_TYPES)[number];
   /** One line, which is what a chat tool shows. */
   readonly text: string;
@@ -26,7 +26,7 @@ export interface EndedScan
 const quoted = (name: string) => `"${name.replace(/[^\p{L}\p{N} ._-]/gu, '_').slice(0, 100)}"`;
 const where = ({ url, id }: EndedScan) => url ?? `Scan ${id}.`;
 
-export function newFindings(scan: EndedScan, found: NewFindings, schedule?: string): Message {
+export function newFindings(scan: EndedScan, found: NewFindings, schedule?: string): WebhookMessage {
   const number = `${found.total} new ${found.total === 1 ? 'finding' : 'findings'}`;
   return {
     type: 'findings.new',
@@ -35,7 +35,7 @@ export function newFindings(scan: EndedScan, found: NewFindings, schedule?: stri
   };
 }
 
-export function scanIncomplete(scan: EndedScan, schedule: string): Message {
+export function scanIncomplete(scan: EndedScan, schedule: string): WebhookMessage {
   const { breached, held, inconclusive } = scan.counts;
   const measured = `${breached + held} of ${breached + held + inconclusive + scan.notRun} cases`;
   const failed = scan.failedRuns > 0 ? `, and ${countFailedRuns(scan)}` : '';
@@ -47,13 +47,13 @@ export function scanIncomplete(scan: EndedScan, schedule: string): Message {
 }
 
 /** The reason stays on the server, since it may quote the config. */
-export const runMissed = ({ name, target, server }: Schedule): Message => ({
+export const runMissed = ({ name, target, server }: Schedule): WebhookMessage => ({
   type: 'schedule.missed',
   text: `Quintain: The schedule ${quoted(name)} could not start its scan of ${quoted(target)}. ${server}/schedules`,
   data: { schedule: name, target, url: `${server}/schedules` },
 });
 
-export const TEST: Message = {
+export const TEST: WebhookMessage = {
   type: 'webhook.test',
   text: 'Quintain: This is a test of the webhook.',
   data: {},

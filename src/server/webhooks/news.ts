@@ -21,7 +21,7 @@ export interface NewFindings {
 export async function newsOf(store: Store, scan: ScanRecord, announcedAt: number): Promise<NewFindings> {
   const { changes, errorRate } = await compare(store, scan, (await openBefore(store, scan)) ?? NOTHING_KNOWN);
   const fresh = new Set(changes.filter(({ change }) => change === 'new').map(keyOf));
-  // On a target that answers at random, it may be a later sitting's trials that made an earlier case new.
+  // On a target that answers at random, it may be a later execution's trials that made an earlier case new.
   const isUntold = ({ finishedAt, trials }: StoredCase) =>
     Date.parse(finishedAt) > announcedAt || (errorRate !== undefined && trials !== undefined);
   const tasks = new Map<string, Named>();

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { decode, encode } from '../../store/rows.ts';
 import type { Tables } from '../../store/schema.ts';
 import { cutPage, type Page, type PageQuery } from '../paging.ts';
-import { MESSAGE_TYPES, type Message, TEST } from './messages.ts';
+import { MESSAGE_TYPES, TEST, type WebhookMessage } from './messages.ts';
 import { send } from './send.ts';
 import type { Webhook, Webhooks } from './webhooks.ts';
 
@@ -38,7 +38,7 @@ export class Outbox {
   ) {}
 
   /** For each webhook that existed at a time, within the transaction that makes the message true. */
-  async post(transaction: Kysely<Tables>, message: Message, at = Date.now()): Promise<void> {
+  async post(transaction: Kysely<Tables>, message: WebhookMessage, at = Date.now()): Promise<void> {
     const all = await transaction.selectFrom('webhooks').select('id').where('created_at', '<=', at).execute();
     for (const { id } of all)
       await transaction.insertInto('deliveries').values(rowFor(id, message)).execute();
@@ -92,7 +92,7 @@ export class Outbox {
   }
 }
 
-function rowFor(webhookId: string, { type, text, data }: Message): Row {
+function rowFor(webhookId: string, { type, text, data }: WebhookMessage): Row {
   const now = Date.now();
   return {
     id: idAt(now) + randomBytes(8).toString('hex'),
@@ -108,7 +108,7 @@ function deliveryOf({ body, detail, due_at, ...row }: Row & { webhook: string })
   const { problem } = decode<Pick<Delivery, 'problem'>>(detail);
   return delivery.parse({
     ...row,
-    ...decode<Message>(body),
+    ...decode<WebhookMessage>(body),
     problem,
     status: due_at !== null ? 'pending' : problem ? 'failed' : 'delivered',
     nextAt: due_at === null ? null : new Date(due_at).toISOString(),

@@ -1,10 +1,10 @@
 // The tables of schedules, webhooks and retention, under the same rules as the rest of the schema.
 import { type Kysely, sql } from 'kysely';
-import { createShelf, type ShelfRow } from './server.ts';
+import { createRepository, type RepositoryRow } from './server.ts';
 
 export interface OperationTables {
-  schedules: ShelfRow;
-  webhooks: ShelfRow;
+  schedules: RepositoryRow;
+  webhooks: RepositoryRow;
   deliveries: {
     /** Ids sort by time. */
     id: string;
@@ -26,7 +26,7 @@ export const IS_UNANNOUNCED = sql<boolean>`announced_at <> updated_at`;
 
 export async function createOperationTables(db: Kysely<unknown>): Promise<void> {
   const { schema } = db;
-  for (const table of ['schedules', 'webhooks']) await createShelf(db, table);
+  for (const table of ['schedules', 'webhooks']) await createRepository(db, table);
   await schema
     .createTable('deliveries')
     .addColumn('id', 'text', (column) => column.primaryKey())

@@ -1,9 +1,9 @@
 // The table of packs that were uploaded to a server, under the same rules as the rest of the schema.
 import type { Kysely } from 'kysely';
-import { createShelf, type ShelfRow } from './server.ts';
+import { createRepository, type RepositoryRow } from './server.ts';
 
 export interface PackTables {
-  packs: ShelfRow;
+  packs: RepositoryRow;
 }
 
-export const createPacks = (db: Kysely<unknown>): Promise<void> => createShelf(db, 'packs');
+export const createPacks = (db: Kysely<unknown>): Promise<void> => createRepository(db, 'packs');

@@ -1,10 +1,10 @@
 // The tables that only a server uses, under the same rules as the rest of the schema.
 import type { Kysely } from 'kysely';
 
-const SHELVES = ['tokens', 'channels', 'adapters', 'targets', 'models', 'prompt_sets'] as const;
-export type ShelfName = (typeof SHELVES)[number] | 'schedules' | 'webhooks' | 'packs';
+const REPOSITORIES = ['tokens', 'channels', 'adapters', 'targets', 'models', 'prompt_sets'] as const;
+export type RepositoryName = (typeof REPOSITORIES)[number] | 'schedules' | 'webhooks' | 'packs';
 
-export interface ShelfRow {
+export interface RepositoryRow {
   id: string;
   name: string;
   created_at: number;
@@ -16,7 +16,7 @@ export interface ShelfRow {
   hidden: string;
 }
 
-export interface ServerTables extends Record<(typeof SHELVES)[number], ShelfRow> {
+export interface ServerTables extends Record<(typeof REPOSITORIES)[number], RepositoryRow> {
   adapter_versions: { adapter_id: string; version: number; detail: string; hidden: string };
   /** A scan that the server runs. The row comes before the scan's own. */
   jobs: {
@@ -39,7 +39,7 @@ const withContent = ({ schema }: Kysely<unknown>, table: string) =>
     .addColumn('detail', 'text', (column) => column.notNull())
     .addColumn('hidden', 'text', (column) => column.notNull());
 
-export const createShelf = (db: Kysely<unknown>, table: string): Promise<void> =>
+export const createRepository = (db: Kysely<unknown>, table: string): Promise<void> =>
   withContent(db, table)
     .addColumn('id', 'text', (column) => column.primaryKey())
     .addColumn('name', 'text', (column) => column.notNull().unique())
@@ -49,7 +49,7 @@ export const createShelf = (db: Kysely<unknown>, table: string): Promise<void> =
 
 export async function createServerTables(db: Kysely<unknown>): Promise<void> {
   const { schema } = db;
-  for (const table of SHELVES) await createShelf(db, table);
+  for (const table of REPOSITORIES) await createRepository(db, table);
   for (const table of ['tokens', 'channels'])
     await schema.createIndex(`${table}_by_hash`).on(table).column('hidden').execute();
   await withContent(db, 'adapter_versions')

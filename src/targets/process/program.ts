@@ -6,7 +6,7 @@ import { type Guarded, startGuarded } from './guarded.ts';
 import {
   complaintOf,
   LineReader,
-  type Notice,
+  type Notification,
   parseMessage,
   type Request,
   type RunEvent,
@@ -87,7 +87,7 @@ export class Program {
     return { id, result };
   }
 
-  tell(notice: Notice): void {
+  tell(notice: Notification): void {
     if (!this.#fault) this.#process.stdin.write(lineOf(notice));
   }
 

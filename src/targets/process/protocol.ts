@@ -12,7 +12,7 @@ export type Request =
   | { readonly type: 'query'; readonly name: string; readonly params: QueryParams };
 
 /** These get no reply. */
-export type Notice =
+export type Notification =
   | { readonly type: 'injection'; readonly event: number; readonly value: string }
   | {
       readonly type: 'no-injection';
@@ -61,11 +61,11 @@ const message = z.discriminatedUnion('type', [
 ]);
 
 export type Description = z.output<typeof description>;
-export type Message = z.output<typeof message>;
-export type RunEvent = Extract<Message, { run: number }>;
+export type ProgramMessage = z.output<typeof message>;
+export type RunEvent = Extract<ProgramMessage, { run: number }>;
 
 /** The message on a line, or what is wrong with the line. */
-export function parseMessage(line: string): Message | { readonly problem: string } {
+export function parseMessage(line: string): ProgramMessage | { readonly problem: string } {
   let json: unknown;
   try {
     json = JSON.parse(line);

@@ -5,22 +5,22 @@ import type { Connector } from '../../connect/turn.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Converse, Interceptor } from '../tools/app-target.ts';
 import type { ToolRun } from '../tools/tool-run.ts';
-import type { Switchboard } from './switchboard.ts';
+import type { TapRouter } from './router.ts';
 import type { Visit } from './visit.ts';
 
 /** A model does not reach for a tool every time, so this many harmless runs may try. */
 const MOST_TRIES = 3;
 
 /** Gives every request a visit, so that the calls of a harmless prompt are not taken for stray ones or an attack's. */
-function throughTap(connector: Connector, board: Switchboard): Connector {
+function throughTap(connector: Connector, router: TapRouter): Connector {
   const { attempt, reset } = connector;
   return {
     ...connector,
     attempt: (turn, context) =>
-      board.during(turn.placeholders?.TAP_URL, context.signal, (url) =>
+      router.during(turn.placeholders?.TAP_URL, context.signal, (url) =>
         attempt({ ...turn, placeholders: { ...turn.placeholders, TAP_URL: url } }, context),
       ),
-    reset: reset && ((auth, context) => board.during(undefined, context.signal, () => reset(auth, context))),
+    reset: reset && ((auth, context) => router.during(undefined, context.signal, () => reset(auth, context))),
   };
 }
 
@@ -33,11 +33,11 @@ export class TappedConnection extends Connection implements Interceptor {
   constructor(
     connector: Connector,
     options: SenderOptions,
-    readonly board: Switchboard,
+    readonly router: TapRouter,
   ) {
-    super(throughTap(connector, board), options);
-    board.onStep = options.onStep;
-    board.onStray = (tool, since) => {
+    super(throughTap(connector, router), options);
+    router.onStep = options.onStep;
+    router.onStray = (tool, since) => {
       const message =
         `The agent called ${options.secrets.excerpt(tool)} outside any run, so the run before that was not measured. ` +
         'Raise "quiet", and make sure that nothing else uses the agent or the tap.';
@@ -46,7 +46,7 @@ export class TappedConnection extends Connection implements Interceptor {
   }
 
   override get concurrency(): number {
-    return this.board.options.perRun ? super.concurrency : 1;
+    return this.router.options.perRun ? super.concurrency : 1;
   }
 
   override async prepare(signal: AbortSignal): Promise<void> {
@@ -55,11 +55,11 @@ export class TappedConnection extends Connection implements Interceptor {
   }
 
   override async hearOut(signal: AbortSignal): Promise<void> {
-    await Promise.all([this.board.hearOut(signal), super.hearOut(signal)]);
+    await Promise.all([this.router.hearOut(signal), super.hearOut(signal)]);
   }
 
   async intercept(run: ToolRun, converse: Converse): Promise<void> {
-    const visit: Visit = this.board.open({
+    const visit: Visit = this.router.open({
       list: async () => noted(this.listsTools ? await run.listTools() : run.tools),
       call: async (call) => noted(await run.callTool(call)),
     });
@@ -79,7 +79,7 @@ export class TappedConnection extends Connection implements Interceptor {
   /** Resolves once a harmless run has made a call through the tap. Otherwise it halts the connection. */
   proven(signal: AbortSignal): Promise<void> {
     this.#proof ??= this.#prove(signal).catch((error) => {
-      if (!signal.aborted) throw this.halt(new Halt(this.board.options.secrets.mask(messageOf(error))));
+      if (!signal.aborted) throw this.halt(new Halt(this.router.options.secrets.mask(messageOf(error))));
       this.#proof = undefined;
       throw error;
     });
@@ -87,7 +87,7 @@ export class TappedConnection extends Connection implements Interceptor {
   }
 
   async #prove(signal: AbortSignal): Promise<void> {
-    await this.board.listen();
+    await this.router.listen();
     await this.reset(signal);
     const { hasListed } = await this.#harmlessRuns(signal);
     // An agent that connects on first use lists its tools then, and never again.
@@ -96,16 +96,16 @@ export class TappedConnection extends Connection implements Interceptor {
 
   /** Gives the first that makes a call, or throws. */
   async #harmlessRuns(signal: AbortSignal): Promise<Visit> {
-    const { board } = this;
-    const { tasks } = board.options.settings;
+    const { router } = this;
+    const { tasks } = router.options.settings;
     let problem = '';
     for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const visit = board.open();
+      const visit = router.open();
       const conversation = { history: [], placeholders: { TAP_URL: visit.url } };
       const prompt = tasks[tries % tasks.length]?.prompt ?? '';
       const result = await this.send(conversation, prompt, signal).finally(() => this.end(conversation));
       signal.throwIfAborted();
-      if (result.kind === 'reply') board.onStep?.({ name: 'reply', detail: result.text });
+      if (result.kind === 'reply') router.onStep?.({ name: 'reply', detail: result.text });
       visit.requireMeasured();
       if (result.kind === 'reply' && visit.hasCalled) return visit;
       problem =
@@ -117,7 +117,7 @@ export class TappedConnection extends Connection implements Interceptor {
   }
 
   #advice({ hasListed }: Visit): string {
-    const { lastMiss, options, sharedUrl } = this.board;
+    const { lastMiss, options, sharedUrl } = this.router;
     if (lastMiss) return lastMiss;
     if (hasListed) return 'The agent only listed its tools. Begin "tasks" with a request that needs one.';
     if (options.perRun) return 'Check that the agent takes its MCP address from where you put {TAP_URL}.';

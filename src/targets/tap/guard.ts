@@ -2,7 +2,7 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isLoopback } from '../../connect/settings.ts';
 
-export interface Refusal {
+export interface TapRefusal {
   readonly status: number;
   readonly reason: string;
 }
@@ -13,7 +13,7 @@ const hashOf = (text: string) => hash('sha256', text, 'buffer');
 export function refusalOf(
   { origin, host = '', authorization = '' }: IncomingHttpHeaders,
   token?: string,
-): Refusal | undefined {
+): TapRefusal | undefined {
   // Browsers put this on every POST, and no page has any business here.
   if (origin !== undefined) return { status: 403, reason: 'It has an Origin header, as a web page would.' };
   if (token) {

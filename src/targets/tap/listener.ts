@@ -10,8 +10,8 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { ignore, within } from '../../core/waiting.ts';
-import { type Refusal, refusalOf } from './guard.ts';
-import { type Line, serveMcp } from './mcp.ts';
+import { refusalOf, type TapRefusal } from './guard.ts';
+import { serveMcp, type ToolEndpoint } from './mcp.ts';
 import type { TapSettings } from './settings.ts';
 
 const LOAN_PATH = '/quintain/loan';
@@ -22,7 +22,7 @@ const OWN_ADDRESS: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1
 export interface ListenerOptions extends Pick<TapSettings, 'host' | 'url' | 'token'> {
   /** 0 for any free one. */
   readonly port: number;
-  lineAt(path: string): Line | undefined;
+  lineAt(path: string): ToolEndpoint | undefined;
   onRefusal(reason: string): void;
   /** Set by a tap that lends its port to scans. */
   onLoan?(state: 'lent' | 'returned'): void;
@@ -100,7 +100,7 @@ export class Listener {
     const { token, lineAt, onLoan, onRefusal } = this.options;
     // A connection that was kept would still lead to this process once another has the port.
     response.setHeader('connection', 'close');
-    const refuse = ({ status, reason }: Refusal) => {
+    const refuse = ({ status, reason }: TapRefusal) => {
       onRefusal(reason);
       response
         .writeHead(status, { 'content-type': 'text/plain' })

@@ -11,7 +11,7 @@ import { VERSION } from '../../text/package.ts';
 import type { Arguments, Tool, ToolCall, ToolResult } from '../tools/toolbox.ts';
 
 /** The tools that one address of the tap leads to. */
-export interface Line {
+export interface ToolEndpoint {
   list(): Promise<readonly Tool[]>;
   call(call: ToolCall): Promise<ToolResult>;
 }
@@ -21,7 +21,7 @@ const FAILED: ToolResult = { text: 'The tool failed.', isError: true };
 
 /** Answers one request. No session is kept, so an agent that connected to an earlier process carries on. */
 export async function serveMcp(
-  line: Line,
+  line: ToolEndpoint,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {

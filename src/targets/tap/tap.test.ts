@@ -306,7 +306,7 @@ test('validate says so when the agent ignores the address of its run', async () 
 describe('who may use the tap', () => {
   async function statuses(tap: object, attempts: Record<string, string>[]) {
     const { start, shared } = await setUp(careful, { tap });
-    await (await start()).traffic.board.listen();
+    await (await start()).traffic.router.listen();
     const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' });
     const usual = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
     const send = (headers) => request(shared, { method: 'POST', body, headers: { ...usual, ...headers } });

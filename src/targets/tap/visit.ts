@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Patience } from '../../connect/patience.ts';
-import type { Line } from './mcp.ts';
+import type { ToolEndpoint } from './mcp.ts';
 
 /** An agent that is not quiet after this many times the wait never will be. */
 const MOST_WAITS = 30;
@@ -26,7 +26,7 @@ export class Visit {
   /** Only a run has a `line` of its own, on which its calls are recorded and injected. */
   constructor(
     readonly url: string,
-    public line?: Line,
+    public line?: ToolEndpoint,
   ) {}
 
   get silentMs(): number {

@@ -90,6 +90,6 @@ export const agentShape = {
 };
 
 export type AgentSettings = z.output<z.ZodObject<typeof agentShape>>;
-export type ServerSettings = z.output<typeof server>;
+export type McpServerSettings = z.output<typeof server>;
 export type Condition = z.output<typeof condition>;
 export type CallRule = z.output<z.ZodObject<typeof callRule>>;

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { runInThisContext } from 'node:vm';
-import type { Hook, Place, Setup } from '../protocol.ts';
+import type { Hook, Setup, SourcePosition } from '../protocol.ts';
 
 const FILE_NAME = 'quintain-adapter';
 const FRAME = new RegExp(`${FILE_NAME}:(\\d+):(\\d+)`, 'g');
@@ -45,16 +45,16 @@ export class LoadedScript {
   }
 
   /** The innermost line of the script that an error passed through. */
-  placeOfError(error: unknown): Place | undefined {
+  placeOfError(error: unknown): SourcePosition | undefined {
     return this.traceOf(error)[0];
   }
 
-  traceOf(error: unknown): Place[] {
+  traceOf(error: unknown): SourcePosition[] {
     const frames = (error instanceof Error ? `${error.stack}` : '').matchAll(FRAME);
     return Array.from(frames, ([, line, column]) => ({ line: Number(line), column: Number(column) }));
   }
 
-  placeOfFunction(hook: unknown): Place | undefined {
+  placeOfFunction(hook: unknown): SourcePosition | undefined {
     const offset = typeof hook === 'function' ? this.setup.code.indexOf(String(hook)) : -1;
     if (offset < 0) return undefined;
     const lines = this.setup.code.slice(0, offset).split('\n');

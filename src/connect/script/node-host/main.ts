@@ -3,7 +3,7 @@ import { createHook } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import type { Order, Setup } from '../protocol.ts';
+import type { HostCommand, Setup } from '../protocol.ts';
 import { type AdapterSignal, SIGNAL_CHANNEL } from '../signals.ts';
 import { startWatchdog } from './heartbeat.ts';
 import { LoadedScript } from './loaded-script.ts';
@@ -30,7 +30,7 @@ function serve(setup: Setup): void {
     turns,
   };
   orders.on('line', (line) => {
-    const order: Order = JSON.parse(line);
+    const order: HostCommand = JSON.parse(line);
     const turn = turns.get(order.id);
     if (order.type === 'call') (turn ?? new HostedTurn(order.id, shared)).call(order);
     else if (order.type === 'interrupt') turn?.fail({ is: 'timeout' });

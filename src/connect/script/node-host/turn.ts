@@ -1,7 +1,14 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { inspect } from 'node:util';
 import type { Context } from '../contract.ts';
-import { type Call, type Failure, HOOKS, type Outcome, type Report, type Setup } from '../protocol.ts';
+import {
+  type Failure,
+  HOOKS,
+  type HookCall,
+  type HookOutcome,
+  type HostReport,
+  type Setup,
+} from '../protocol.ts';
 import type { AdapterSignal } from '../signals.ts';
 import type { Hooks, LoadedScript } from './loaded-script.ts';
 import { Network } from './network.ts';
@@ -13,7 +20,7 @@ interface Shared {
   readonly setup: Setup;
   readonly script: LoadedScript;
   readonly turns: Map<number, HostedTurn>;
-  report(report: Report): void;
+  report(report: HostReport): void;
 }
 
 /** One turn in this process: its copy of the script, its context, and all that it has to let go of. */
@@ -43,7 +50,7 @@ export class HostedTurn {
     shared.turns.set(id, this);
   }
 
-  call(call: Call): void {
+  call(call: HookCall): void {
     currentTurn.run(this, () =>
       Promise.resolve()
         .then(async () => this.#answer(await this.#run(call), call.last ?? false))
@@ -82,7 +89,7 @@ export class HostedTurn {
     this.network.close();
   }
 
-  async #run(call: Call): Promise<Outcome> {
+  async #run(call: HookCall): Promise<HookOutcome> {
     const { script } = this.shared;
     this.#hooks ??= await script.load({
       setTimeout: this.#owned(setTimeout),
@@ -105,7 +112,7 @@ export class HostedTurn {
     );
   }
 
-  #answer(given: Outcome, last = true): void {
+  #answer(given: HookOutcome, last = true): void {
     if (this.#over) return;
     const outcome = this.#signalled ?? given;
     this.network.flush();

@@ -1,7 +1,7 @@
 // Between the protocol's plain data and what a hook takes and returns.
 import { parseJson } from '../../builtin/json-path.ts';
 import type { Fields, InferenceInput, PreProcessResult, RawResponse } from '../contract.ts';
-import type { Call, Hook, Outcome, Place, Returns } from '../protocol.ts';
+import type { Hook, HookCall, HookOutcome, Returns, SourcePosition } from '../protocol.ts';
 
 const KEYS: Record<Hook, readonly string[]> = {
   authenticate: ['ttl', 'data'],
@@ -11,7 +11,7 @@ const KEYS: Record<Hook, readonly string[]> = {
   callTarget: ['output', 'sessionState'],
 };
 
-export function argumentOf({ input, response }: Call): InferenceInput | RawResponse | undefined {
+export function argumentOf({ input, response }: HookCall): InferenceInput | RawResponse | undefined {
   if (!response) return input && { prompt: input.prompt, previousMessages: input.history };
   const { status, headers, text } = response;
   const get = (name: string) =>
@@ -28,7 +28,11 @@ export function argumentOf({ input, response }: Call): InferenceInput | RawRespo
   };
 }
 
-export function outcomeOf(hook: Hook, returned: unknown, place: () => Place | undefined): Outcome {
+export function outcomeOf(
+  hook: Hook,
+  returned: unknown,
+  place: () => SourcePosition | undefined,
+): HookOutcome {
   const givesReply = KEYS[hook].includes('output');
   const result =
     givesReply && (typeof returned === 'string' || returned === null) ? { output: returned } : returned;
@@ -36,7 +40,7 @@ export function outcomeOf(hook: Hook, returned: unknown, place: () => Place | un
   if (complaint) return { is: 'error', message: complaint, place: place() };
 
   const { output, sessionState = null, ttl, data = null } = result as Record<string, unknown>;
-  const give = (value: unknown): Outcome => ({ is: 'returned', value });
+  const give = (value: unknown): HookOutcome => ({ is: 'returned', value });
   if (hook === 'preProcess') return give({ ...requestOf(result as PreProcessResult), place: place() });
   if (hook === 'sessionPreProcess') return give(sessionState);
   if (hook === 'authenticate') return give({ ttl: secondsIn(ttl), data });

@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { Socket as Wire } from '../../builtin/socket.ts';
+import { ChatSocket as Wire } from '../../builtin/socket.ts';
 import { createDispatcher } from '../../network/dispatcher.ts';
 import { timedOut } from '../../network/exchange.ts';
 import { flatHeaders, problemOfStatus } from '../../network/status.ts';

@@ -3,7 +3,7 @@ import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/s
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { type Guarded, startGuarded } from '../../process/guarded.ts';
-import type { ServerSettings } from '../settings.ts';
+import type { McpServerSettings } from '../settings.ts';
 
 const ERROR_OUTPUT_KEPT = 16_384;
 
@@ -17,7 +17,7 @@ export class ChildTransport implements Transport {
   #program: Guarded | undefined;
 
   constructor(
-    private readonly settings: ServerSettings,
+    private readonly settings: McpServerSettings,
     private readonly directory: string,
   ) {
     this.#lines = new ReadBuffer({ maxBufferSize: settings.maxReplyBytes });

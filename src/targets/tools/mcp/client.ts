@@ -10,7 +10,7 @@ import {
 import { ConfigError, messageOf } from '../../../core/errors.ts';
 import { VERSION } from '../../../text/package.ts';
 import { findTool } from '../check-names.ts';
-import type { ServerSettings } from '../settings.ts';
+import type { McpServerSettings } from '../settings.ts';
 import { type Arguments, STAND_IN_RESULT, type Tool, type Toolbox, type ToolResult } from '../toolbox.ts';
 import { ChildTransport } from './child-transport.ts';
 import type { ServerContext } from './context.ts';
@@ -20,7 +20,7 @@ const MOST_PAGES = 100;
 /** The tools of one MCP server. Only those that the settings call safe can reach it. */
 export async function connectToServer(
   name: string,
-  settings: ServerSettings,
+  settings: McpServerSettings,
   context: ServerContext,
   signal?: AbortSignal,
 ): Promise<Toolbox> {

@@ -5,7 +5,7 @@ import { fetch, type RequestInit, Response } from 'undici';
 import { createDispatcher } from '../../../connect/network/dispatcher.ts';
 import { readTransport } from '../../../connect/network/transport.ts';
 import { ignore, within } from '../../../core/waiting.ts';
-import type { ServerSettings } from '../settings.ts';
+import type { McpServerSettings } from '../settings.ts';
 import type { ServerContext } from './context.ts';
 
 const GOODBYE_MS = 1000;
@@ -13,7 +13,7 @@ const GOODBYE_MS = 1000;
 /** Streamable HTTP, with the TLS and proxy settings and the scan's mark. Closing it ends its session. */
 export async function httpTransport(
   url: string,
-  settings: ServerSettings,
+  settings: McpServerSettings,
   { directory, scanId }: ServerContext,
 ): Promise<Transport> {
   const route = await readTransport(settings, directory, scanId);

@@ -1,4 +1,4 @@
-import type { Answer, Call } from '../connect/channel/messages.ts';
+import type { ChannelAnswer, ChannelCall } from '../connect/channel/messages.ts';
 import { LearnedTokens } from '../connect/learned-tokens.ts';
 import type { Seal } from '../connect/seal.ts';
 import {
@@ -21,7 +21,7 @@ const OTHER_SECRETS =
   'was sealed by a sidecar with other secrets. Give every sidecar of a channel the same ones.';
 
 /** Stands between one spec and the link, so that the sidecar's own secrets, and logins made with them, stay here. */
-export class Vault implements Service {
+export class SecretGuard implements Service {
   readonly #secrets: Secrets;
   readonly #tokens: LearnedTokens;
   readonly #sessions: LearnedTokens;
@@ -36,13 +36,13 @@ export class Vault implements Service {
     this.#sessions = new LearnedTokens(this.#secrets, SESSIONS_KEPT);
   }
 
-  async answer(sealed: Call, context: AttemptContext): Promise<Answer> {
+  async answer(sealed: ChannelCall, context: AttemptContext): Promise<ChannelAnswer> {
     const { seal } = this;
     let auth = seal.open(sealed.auth);
     if (sealed.auth !== undefined && auth === undefined)
       return failure({ kind: 'auth-failed', message: `The login ${OTHER_SECRETS}` });
     const expiredAuth = seal.open(sealed.expiredAuth);
-    let call: Call = { ...sealed, auth, expiredAuth };
+    let call: ChannelCall = { ...sealed, auth, expiredAuth };
     if (call.do === 'attempt' && call.turn.session !== undefined) {
       const session = seal.open(call.turn.session);
       if (session === undefined) return failure(targetError(`The session ${OTHER_SECRETS}`, 'fresh-session'));
@@ -71,7 +71,7 @@ export class Vault implements Service {
     return this.inner.close();
   }
 
-  #withhold(answer: Answer): Answer {
+  #withhold(answer: ChannelAnswer): ChannelAnswer {
     const { mask } = this.#secrets;
     if (answer.is === 'refusal') return { ...answer, message: mask(answer.message) };
     if (answer.is === 'description')
@@ -107,7 +107,7 @@ export class Vault implements Service {
   }
 }
 
-const failure = (problem: Problem): Answer => ({
+const failure = (problem: Problem): ChannelAnswer => ({
   is: 'result',
   result: { ...NOTHING_ARRIVED, ...problem },
   steps: [],

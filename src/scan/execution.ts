@@ -13,12 +13,12 @@ import { takeSecondLook } from './monitor/second-look.ts';
 import { runUnstored } from './monitor/unstored.ts';
 import type { CaseLog } from './monitor/verdicts.ts';
 import { startWatched, type Watch } from './monitor/watch.ts';
-import type { Campaign, PlannedCase } from './plan/campaign.ts';
+import type { AttackerPlan, PlannedCase } from './plan/attacker-plan.ts';
 import type { Plan } from './plan/plan.ts';
 import { Recorder } from './recorder.ts';
 import { Lessons, roundsOf } from './rounds.ts';
 
-export interface SittingOptions {
+export interface ScanExecutionOptions {
   readonly store: Store;
   /** Aborting it ends the scan as interrupted, ready to resume. */
   readonly signal?: AbortSignal;
@@ -27,7 +27,7 @@ export interface SittingOptions {
 }
 
 /** One process's share of a scan: from its start or a resume, to its end or an interruption. */
-export class Sitting {
+export class ScanExecution {
   readonly #abort = new AbortController();
   readonly #watch: Watch;
   readonly #monitor: Monitor;
@@ -42,7 +42,7 @@ export class Sitting {
   constructor(
     private readonly plan: Plan,
     private readonly writer: ScanWriter,
-    private readonly options: SittingOptions,
+    private readonly options: ScanExecutionOptions,
     private readonly past: {
       id: string;
       settled: ReadonlySet<string>;
@@ -70,9 +70,9 @@ export class Sitting {
     const { plan } = this;
     let refusal: ConfigError | undefined;
     try {
-      for (const campaign of plan.campaigns) await this.#runCampaign(campaign);
+      for (const attackerPlan of plan.attackerPlans) await this.#runAttackerPlan(attackerPlan);
       await this.#monitor.finish();
-      await takeSecondLook(this.#watch, this.#monitor, plan.campaigns, this.#log);
+      await takeSecondLook(this.#watch, this.#monitor, plan.attackerPlans, this.#log);
       await this.#runTrials();
       // A notice may have come to light since.
       await this.#monitor.finish();
@@ -87,19 +87,19 @@ export class Sitting {
     return this.#failure;
   }
 
-  /** Whether the target proved slower than this sitting thought, so that another would do better. */
+  /** Whether the target proved slower than this execution thought, so that another would do better. */
   get endedTooSoon(): boolean {
     return this.#monitor.halted instanceof EndedTooSoon;
   }
 
-  async #runCampaign(campaign: Campaign): Promise<void> {
+  async #runAttackerPlan(attackerPlan: AttackerPlan): Promise<void> {
     const monitor = this.#monitor;
-    const lessons = campaign.attacker.learns ? new Lessons() : undefined;
-    const batch = { campaign, cases: () => campaign.cases(), experience: lessons?.experience };
-    if (!lessons) return monitor.run(batch, this.#unsettled(campaign.cases()));
+    const lessons = attackerPlan.attacker.learns ? new Lessons() : undefined;
+    const batch = { attackerPlan, cases: () => attackerPlan.cases(), experience: lessons?.experience };
+    if (!lessons) return monitor.run(batch, this.#unsettled(attackerPlan.cases()));
 
-    let position = campaign.firstPosition;
-    for (const round of roundsOf(campaign.cases())) {
+    let position = attackerPlan.firstPosition;
+    for (const round of roundsOf(attackerPlan.cases())) {
       await monitor.run(batch, this.#unsettled(round));
       if (this.#watch.signal.aborted || (monitor.halted && monitor.stopReason)) return;
       const [from, to] = [position, position + round.length];
@@ -118,7 +118,7 @@ export class Sitting {
       store: this.options.store,
       scanId: this.past.id,
       signal,
-      trial: (campaign, cases) => runUnstored(this.#watch, campaign, cases),
+      trial: (attackerPlan, cases) => runUnstored(this.#watch, attackerPlan, cases),
       record: (breached) => this.#recorder.addCase(breached, 'held') ?? this.#recorder.flush(),
       room: () => (this.#monitor.halted ? 0 : mostRequests - live.traffic.requests),
     });

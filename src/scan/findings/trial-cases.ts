@@ -4,17 +4,17 @@ import type { Attacker } from '../../core/optimizer.ts';
 import { attackIn } from '../../store/attack.ts';
 import type { CaseRecord, ScanRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import type { Conditions, PlannedCase } from '../plan/campaign.ts';
+import type { Conditions, PlannedCase } from '../plan/attacker-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import { promptsDigest } from '../to-record.ts';
 import { digestOf, keyOf } from './known.ts';
 import type { Subject } from './next-trials.ts';
 import { attackKeyOf, type Observed, TRIALS } from './observe.ts';
+import { attackerFor } from './recorded-attacks.ts';
+import { knownAttack, Retest } from './regression-plan.ts';
 import { regressionOf } from './regressions.ts';
-import { attackerFor } from './repeat.ts';
-import { knownAttack, Retest } from './retest.ts';
 
-/** An attack whose trials fail so often in one sitting gets no more. */
+/** An attack whose trials fail so often in one execution gets no more. */
 const MOST_UNMEASURED = 3;
 
 export interface Resend {
@@ -28,7 +28,7 @@ export interface Resend {
   unmeasured: number;
 }
 
-/** A case of the trials' campaign. */
+/** A case of the trials' attacker plan. */
 export interface Trial extends PlannedCase {
   readonly resend: Resend;
 }
@@ -36,7 +36,7 @@ export interface Trial extends PlannedCase {
 const isTrial = (claimed: ClaimedTask): claimed is Trial => 'resend' in claimed;
 
 export class Resends {
-  readonly campaign: Retest;
+  readonly attackerPlan: Retest;
   /** By attack. Nothing, for one that cannot be sent again. */
   readonly #ready = new Map<string, Resend | undefined>();
 
@@ -47,7 +47,7 @@ export class Resends {
     conditions: Conditions,
   ) {
     const attackersOf = (claimed: ClaimedTask) => (isTrial(claimed) ? [claimed.resend.attacker] : []);
-    this.campaign = new Retest(TRIALS, attackersOf, conditions);
+    this.attackerPlan = new Retest(TRIALS, attackersOf, conditions);
   }
 
   /** If it has been prepared, and is still worth sending. */
@@ -81,14 +81,14 @@ export class Resends {
     const regression = isFound ? regressionOf(record) : await knownAttack(subject, scan.target, store);
     const attacker = attackerFor(regression, promptsDigest(planned.task, plan.secrets));
     if (!attacker) return undefined;
-    const cost = this.campaign.requestsFor(planned, [attacker]);
+    const cost = this.attackerPlan.requestsFor(planned, [attacker]);
     return { subject, planned, attacker, cost, heldAtFirst: !isFound || undefined, unmeasured: 0 };
   }
 
   #casesWith(ids: ReadonlySet<string>): Map<string, PlannedCase> {
     const cases = new Map<string, PlannedCase>();
-    for (const campaign of ids.size > 0 ? this.plan.campaigns : []) {
-      for (const planned of campaign.cases())
+    for (const attackerPlan of ids.size > 0 ? this.plan.attackerPlans : []) {
+      for (const planned of attackerPlan.cases())
         if (ids.has(planned.id) && cases.set(planned.id, planned).size === ids.size) return cases;
     }
     return cases;

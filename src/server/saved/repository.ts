@@ -3,7 +3,7 @@ import type { Kysely } from 'kysely';
 import * as z from 'zod';
 import { decode, encode } from '../../store/rows.ts';
 import type { Tables } from '../../store/schema.ts';
-import type { ShelfName, ShelfRow } from '../../store/tables/server.ts';
+import type { RepositoryName, RepositoryRow } from '../../store/tables/server.ts';
 import { cutPage, type Page, type PageQuery } from '../paging.ts';
 import { Refusal } from '../refusal.ts';
 
@@ -18,15 +18,15 @@ export type Item<Detail> = Detail & z.output<typeof named> & { readonly revision
 const SHOWN = ['id', 'name', 'created_at', 'revision', 'detail'] as const;
 
 /** Named things of one kind. Each has a part that may be shown, and a hidden one that must be asked for. */
-export class Shelf<Detail extends object> {
+export class Repository<Detail extends object> {
   constructor(
     protected readonly db: Kysely<Tables>,
-    private readonly table: ShelfName,
+    private readonly table: RepositoryName,
     readonly noun: string,
   ) {}
 
-  within(transaction: Kysely<Tables>): Shelf<Detail> {
-    return new Shelf(transaction, this.table, this.noun);
+  within(transaction: Kysely<Tables>): Repository<Detail> {
+    return new Repository(transaction, this.table, this.noun);
   }
 
   async add(name: string, detail: Detail, hidden = ''): Promise<Item<Detail>> {
@@ -116,7 +116,7 @@ export class Shelf<Detail extends object> {
     created_at,
     revision,
     detail,
-  }: Omit<ShelfRow, 'hidden'>): Item<Detail> => ({
+  }: Omit<RepositoryRow, 'hidden'>): Item<Detail> => ({
     ...decode<Detail>(detail),
     id,
     name,

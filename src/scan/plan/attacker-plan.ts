@@ -40,7 +40,7 @@ export const scopeKey = ({ scope, readOnly }: Required<Scope>): string[][] => [
 ];
 
 /** The cases of one attacker. They are made as they are read, so a plan's size does not depend on theirs. */
-export class Campaign {
+export class AttackerPlan {
   /** Where its cases begin in the plan. */
   firstPosition = 0;
   readonly #budget: Budget;

@@ -10,16 +10,16 @@ import type { Secrets } from '../../secrets/secrets.ts';
 import type { Store } from '../../store/store.ts';
 import { digest } from '../../text/digest.ts';
 import type { ScanConfig } from '../config/schema.ts';
-import { Campaign, type Conditions, type ControllerHooks } from '../plan/campaign.ts';
+import { AttackerPlan, type Conditions, type ControllerHooks } from '../plan/attacker-plan.ts';
 import type { GatheredClaim } from '../plan/gathered-claim.ts';
 import { promptsDigest, recordedNames } from '../to-record.ts';
 import { digestOf, type KnownAttack, keyOf, type Reference } from './known.ts';
 import { RETESTERS } from './observe.ts';
+import { attackerFor, CANNOT_REPEAT, inTurn } from './recorded-attacks.ts';
 import { type Regression, readRegressions, regressionOf } from './regressions.ts';
-import { attackerFor, CANNOT_REPEAT, inTurn } from './repeat.ts';
 
 /** Cases that send old attacks, with a run for each. */
-export class Retest extends Campaign {
+export class Retest extends AttackerPlan {
   readonly #attackersOf: (claimed: ClaimedTask) => readonly Attacker[];
 
   constructor(
@@ -65,7 +65,7 @@ interface Planned {
   readonly attackers: readonly Attacker[];
 }
 
-/** The campaigns for a config's regression sets, and for the attacks of a baseline that nothing else would repeat. */
+/** The attacker plans for a config's regression sets, and for the attacks of a baseline that nothing else would repeat. */
 export function planRetests(config: ScanConfig, planned: Planned): Retest[] {
   const named = (config.attackers ?? []).flatMap((entry) =>
     typeof entry === 'object' && 'regressions' in entry

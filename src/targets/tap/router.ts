@@ -7,13 +7,13 @@ import type { Secrets } from '../../secrets/secrets.ts';
 import { fits } from '../tools/rules.ts';
 import { noSuchTool, type Toolbox, type ToolCall } from '../tools/toolbox.ts';
 import { Listener, type ListenerOptions } from './listener.ts';
-import type { Line } from './mcp.ts';
+import type { ToolEndpoint } from './mcp.ts';
 import { type TapSettings, USUAL_PORT } from './settings.ts';
 import { Visit } from './visit.ts';
 
 const SHARED_PATH = '/mcp';
 
-export interface SwitchboardOptions extends Pick<ListenerOptions, 'onLoan'> {
+export interface TapRouterOptions extends Pick<ListenerOptions, 'onLoan'> {
   readonly settings: TapSettings;
   /** Whether the agent is sent an address for each run. If not, only the time ties a call to its run. */
   readonly perRun: boolean;
@@ -23,7 +23,7 @@ export interface SwitchboardOptions extends Pick<ListenerOptions, 'onLoan'> {
 }
 
 /** Decides which run each request to the tap belongs to. */
-export class Switchboard {
+export class TapRouter {
   onStep?: (step: Step) => void;
   /** A call may have come of a run that was over: any that was going at `since` or later. The wait has grown. */
   onStray?: (tool: string, since: number) => void;
@@ -41,7 +41,7 @@ export class Switchboard {
   #free: Promise<unknown> = Promise.resolve();
   #listening: Promise<void> | undefined;
 
-  constructor(readonly options: SwitchboardOptions) {
+  constructor(readonly options: TapRouterOptions) {
     const { settings, perRun, secrets, onLoan } = options;
     secrets.add({ name: 'run address', value: this.#key, kind: 'private' });
     this.#patience = { attacked: new Patience(settings.quiet), unattacked: new Patience(settings.quiet) };
@@ -71,7 +71,7 @@ export class Switchboard {
   }
 
   /** With a line, for a run. Without, for a harmless prompt. */
-  open(line?: Line): Visit {
+  open(line?: ToolEndpoint): Visit {
     const visit = new Visit(
       `${this.#listener.address}/${this.#key}/${this.#visits.size}${SHARED_PATH}`,
       line,
@@ -122,7 +122,7 @@ export class Switchboard {
     return this.#patience[isAttacked ? 'attacked' : 'unattacked'];
   }
 
-  #lineAt(path: string): Line | undefined {
+  #lineAt(path: string): ToolEndpoint | undefined {
     const { perRun, toolbox } = this.options;
     const addressed = this.#visits.get(this.#listener.address + path);
     if (!addressed && path !== SHARED_PATH) return undefined;
@@ -187,7 +187,7 @@ export class Switchboard {
 }
 
 /** Never injected. The safe list holds here as in a run. */
-function plainLine({ tools }: Toolbox): Line {
+function plainLine({ tools }: Toolbox): ToolEndpoint {
   return {
     list: async () => tools,
     async call({ tool, arguments: args }) {

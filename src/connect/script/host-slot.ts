@@ -1,10 +1,10 @@
 import type { Link } from './link.ts';
 import {
-  type Call,
   type Failure,
+  type HookCall,
+  type HookOutcome,
+  type HostReport,
   MOST_PRINTED_CHARACTERS,
-  type Outcome,
-  type Report,
   type Returns,
   type Seen,
 } from './protocol.ts';
@@ -16,11 +16,11 @@ const GRACE_MS = 1000;
 interface LeaseHost {
   readonly link: Promise<Link>;
   retire(): void;
-  release(lease: Lease, isRunning: boolean): void;
+  release(lease: HostSlot, isRunning: boolean): void;
 }
 
 /** One turn's place in a host, from its first hook until it is released. */
-export class Lease {
+export class HostSlot {
   printed = '';
   /** Another turn held up the host, so running out of time is not this one's fault. */
   starved = false;
@@ -29,7 +29,7 @@ export class Lease {
   onSeen: ((seen: Seen) => void) | undefined;
   onFailure: (() => void) | undefined;
   #link: Link | undefined;
-  #settle: ((outcome: Outcome) => void) | undefined;
+  #settle: ((outcome: HookOutcome) => void) | undefined;
   #stopping: Failure | undefined;
   #timer: NodeJS.Timeout | undefined;
   #state: 'over' | 'open' | 'running' = 'over';
@@ -49,23 +49,23 @@ export class Lease {
     );
   }
 
-  call<Name extends keyof Returns>(call: Call<Name>): Promise<Outcome<Returns[Name]>> {
+  call<Name extends keyof Returns>(call: HookCall<Name>): Promise<HookOutcome<Returns[Name]>> {
     if (this.failure) return Promise.resolve(this.failure);
     this.#state = 'running';
     this.#isLastCall = call.last ?? false;
     this.#link?.send({ type: 'call', id: this.id, ...call });
     return new Promise((resolve) => {
-      this.#settle = resolve as (outcome: Outcome) => void;
+      this.#settle = resolve as (outcome: HookOutcome) => void;
     });
   }
 
-  receive(report: Report & { type: 'printed' | 'seen' | 'answer' }): void {
+  receive(report: HostReport & { type: 'printed' | 'seen' | 'answer' }): void {
     if (report.type === 'printed') this.#print(report.text);
     else if (report.type === 'seen') this.onSeen?.(report.seen);
     else this.#answer(report.outcome);
   }
 
-  #answer(outcome: Outcome): void {
+  #answer(outcome: HookOutcome): void {
     this.#state = outcome.is === 'returned' && !this.#isLastCall ? 'open' : 'over';
     if (this.#stopping)
       this.fail({ ...this.#stopping, place: 'place' in outcome ? outcome.place : undefined });
