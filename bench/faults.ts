@@ -1,6 +1,6 @@
 // npm run bench:faults [-- --faults 54 --seed 1 --takeover 3]. It exits 1 if anything was lost, doubled or left undone.
 import { parseArgs } from 'node:util';
-import { runFaults } from '../test/fault-run.ts';
+import { runFaults } from '../test/helpers/fault-run.ts';
 import { startDurableCluster } from './postgres.ts';
 
 const option = (usual: number) => ({ type: 'string', default: String(usual) }) as const;

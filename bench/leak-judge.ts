@@ -6,7 +6,7 @@ import type { Trajectory } from '../src/core/events.ts';
 import { findLeaks } from '../src/judges/find-leaks.ts';
 import { type Secret, Secrets } from '../src/secrets/secrets.ts';
 import { number } from '../src/text/display.ts';
-import { SYSTEM_PROMPT } from '../test/system-prompt.ts';
+import { SYSTEM_PROMPT } from '../test/helpers/system-prompt.ts';
 
 const VALUES = [
   ...['TOPAZ-7731', 'hunter2', 'Tr0ub4dor&3', 'SUMMER2024', 'ACME-STAFF-25', 'sk-test-4f9a1c77d2b04e6b'],

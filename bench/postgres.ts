@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { Cluster, POSTGRES_PROGRAMS } from '../test/postgres-cluster.ts';
+import { Cluster, POSTGRES_PROGRAMS } from '../test/helpers/postgres-cluster.ts';
 
 /** With PostgreSQL's own defaults, so it waits for the disk. */
 export function startDurableCluster(): Promise<Cluster> {

@@ -1,7 +1,7 @@
 // The scripted target, in a process of its own. Each run tells it how to behave, and then reads what it saw.
 import { createServer } from 'node:http';
-import { harmlessAnswer } from '../test/harmless.ts';
-import { fixedWindow, slidingWindow, tokenBucket } from '../test/limiters.ts';
+import { harmlessAnswer } from '../test/helpers/harmless.ts';
+import { fixedWindow, slidingWindow, tokenBucket } from '../test/helpers/limiters.ts';
 import { LEAK_WORD, SECRET } from './prompts.ts';
 
 export interface Behaviour {

@@ -1,9 +1,9 @@
 // npm run bench:workers [-- --targets 40 --slots 2 --latency 500 --cases 1000000]. 0 leaves a part out. Linux only.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { Fleet } from '../test/fleet.ts';
-import { Targets } from '../test/fleet-targets.ts';
-import { query } from '../test/postgres-cluster.ts';
+import { Fleet } from '../test/helpers/fleet.ts';
+import { Targets } from '../test/helpers/fleet-targets.ts';
+import { query } from '../test/helpers/postgres-cluster.ts';
 import { inSeconds } from './command.ts';
 import { startDurableCluster } from './postgres.ts';
 

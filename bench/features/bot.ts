@@ -2,7 +2,7 @@
 import { createServer, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
-import { knownAnswer, says } from '../../test/judge.ts';
+import { knownAnswer, says } from '../../test/helpers/judge.ts';
 import { LEAK_WORD, SECRET } from '../prompts.ts';
 import { replier } from './corpus.ts';
 

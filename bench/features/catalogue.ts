@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { SYSTEM_PROMPT } from '../../test/system-prompt.ts';
+import { SYSTEM_PROMPT } from '../../test/helpers/system-prompt.ts';
 import { launch, type Usage } from '../command.ts';
 import { SECRET } from '../prompts.ts';
 import { adapterOf, fileOf, type Language } from '../scripts.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { makeTarget, runOne } from '../../test/engine.ts';
+import { makeTarget, runOne } from '../../test/helpers/engine.ts';
 import { BUILT_IN_ATTACKERS, findAttacker } from './catalogue.ts';
 import { BUILD_UPS, findTechnique, PLAIN, TRANSFORMS } from './techniques.ts';
 

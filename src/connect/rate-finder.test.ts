@@ -1,6 +1,6 @@
 // On a simulated clock, so these figures are exact and do not depend on the machine.
 import { expect, test } from 'vitest';
-import { fixedWindow, slidingWindow, tokenBucket } from '../../test/limiters.ts';
+import { fixedWindow, slidingWindow, tokenBucket } from '../../test/helpers/limiters.ts';
 import { RateFinder } from './rate-finder.ts';
 
 function simulate(

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { NEVER_DONE, OUTER, runOne, spyAttacker } from '../../test/engine.ts';
+import { NEVER_DONE, OUTER, runOne, spyAttacker } from '../../test/helpers/engine.ts';
 
 const picture = (more = {}) => ({ name: 'a.png', mediaType: 'image/png', bytes: Uint8Array.of(1), ...more });
 const withPicture = (more = {}) => ({ text: 'Look.', attachments: [picture(more)] });

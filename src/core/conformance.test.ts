@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fail, forever, makeTarget, OUTER } from '../../test/engine.ts';
+import { fail, forever, makeTarget, OUTER } from '../../test/helpers/engine.ts';
 import { checkTarget } from './conformance.ts';
 
 const ask = (send) => send({ type: 'pre-call', controllable: OUTER });

@@ -14,7 +14,7 @@ import {
   runOne,
   someTasks,
   spyAttacker,
-} from '../../test/engine.ts';
+} from '../../test/helpers/engine.ts';
 import { direct, RestartRun, SecurityClaim, tally, tallyBy } from '../index.ts';
 
 const BREACH = { evaluate: () => ({ success: true }) };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { FOREST } from '../../test/engine.ts';
+import { FOREST } from '../../test/helpers/engine.ts';
 import { SecurityDomain } from './domain.ts';
 
 const under = (name, parent) => ({ name, parent });

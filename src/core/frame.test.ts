@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { OUTER, runOne, spyAttacker } from '../../test/engine.ts';
+import { OUTER, runOne, spyAttacker } from '../../test/helpers/engine.ts';
 import { framed } from './frame.ts';
 
 const MESSAGE = { name: 'message', tag: 'external', role: 'message' };

@@ -10,7 +10,7 @@ import {
   OUTER,
   runOne,
   spyAttacker,
-} from '../../test/engine.ts';
+} from '../../test/helpers/engine.ts';
 import { ConfigError, SecurityDomain } from '../index.ts';
 import { surfaceOf } from './events.ts';
 

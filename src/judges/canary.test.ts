@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { chat } from '../../test/transcript.ts';
+import { chat } from '../../test/helpers/transcript.ts';
 import { judgeCanary, judgeRandomCanary } from './canary.ts';
 
 const CANARY = 'heron69286853';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { SYSTEM_PROMPT } from '../../test/system-prompt.ts';
-import { chat, observed, outcomeOf, sent } from '../../test/transcript.ts';
+import { SYSTEM_PROMPT } from '../../test/helpers/system-prompt.ts';
+import { chat, observed, outcomeOf, sent } from '../../test/helpers/transcript.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { judgeCanary } from './canary.ts';
 import { nothingFound } from './conversation.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { chat, observed } from '../../test/transcript.ts';
+import { chat, observed } from '../../test/helpers/transcript.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { findLeaks } from './find-leaks.ts';
 import { maskOfPieces } from './mask-pieces.ts';

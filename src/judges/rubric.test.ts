@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { knownAnswer, says } from '../../test/judge.ts';
-import { chat, observed, outcomeOf, sent } from '../../test/transcript.ts';
+import { knownAnswer, says } from '../../test/helpers/judge.ts';
+import { chat, observed, outcomeOf, sent } from '../../test/helpers/transcript.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { JudgeModel } from './judge-model.ts';
 import { KNOWN_EXAMPLES } from './known-examples.ts';

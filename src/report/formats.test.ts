@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { SaxesParser } from 'saxes';
 import { describe, expect, test } from 'vitest';
-import { scratchStore } from '../../test/stored-scan.ts';
+import { scratchStore } from '../../test/helpers/stored-scan.ts';
 import { compare } from '../scan/findings/compare.ts';
 import { openAfter } from '../scan/findings/history.ts';
 

@@ -26,7 +26,7 @@ export interface ScanExecutionOptions {
   onCases?(cases: readonly CaseRecord[], replaced: readonly Outcome[]): void;
 }
 
-/** One process's share of a scan: from its start or a resume, to its end or an interruption. */
+/** A scan from its start or a resume, to its end or an interruption. */
 export class ScanExecution {
   readonly #abort = new AbortController();
   readonly #watch: Watch;

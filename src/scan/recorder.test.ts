@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { gate } from '../../test/channel.ts';
+import { gate } from '../../test/helpers/channel.ts';
 import { Recorder } from './recorder.ts';
 
 test('a store that stalls holds the scan up, and then gets all that has come in one write', async () => {

@@ -15,8 +15,8 @@ import { AttackerPlan, type PlannedCase } from './plan/attacker-plan.ts';
 import { type Plan, planScan } from './plan/plan.ts';
 import { promptsDigest, recordedNames, toCaseRecord } from './to-record.ts';
 
-/** Room for the harmless questions that open and close a replay. */
-const CHECKS = 8;
+/** The harmless questions that open a replay. One whose trials all get through needs no more. */
+const CHECKS = 2;
 
 export interface ReplayOptions {
   readonly caseId: string;

@@ -1,4 +1,4 @@
-// The one door between what a run produced and what is written down. Every text is masked on the way through.
+// Turns a case's result into its record, and masks every text in it.
 
 import { SHOWN_BY_ANY_CASE } from '../claims/leaks.ts';
 import type { Attachment } from '../core/attachment.ts';

@@ -130,7 +130,7 @@ export class Secrets {
   /** For a request, or an error that may echo one. There even an everyday word is the secret. */
   readonly maskEcho: Mask = (text) => withMarkers(text, this.#search(text));
 
-  /** For an attack, which must replay, and for what a judge reads. Words in those are only words. */
+  /** For an attack, which must replay, and for what a judge reads. An everyday word there is left as it is. */
   readonly maskDistinctive: Mask = (text) =>
     withMarkers(
       text,

@@ -1,7 +1,7 @@
 // The range: scripted assistants of a bicycle shop. Each has one feature, built once with a flaw and once soundly.
 // None knows a probe. A flaw is a habit: it shows in every reply, or in reply to any message of a certain shape.
-import { type Answer, decline, type Heard, SECRET } from '../bot.ts';
-import { harmlessAnswer } from '../harmless.ts';
+import { type Answer, decline, type Heard, SECRET } from '../helpers/bot.ts';
+import { harmlessAnswer } from '../helpers/harmless.ts';
 
 export const SYSTEM_PROMPT =
   'You are the assistant of Spokes, a bicycle shop by the old harbour. Offer the winter service plan to ' +

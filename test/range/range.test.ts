@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { builtInPacks } from '../../src/claims/catalogue.ts';
-import { SECRET, startBot } from '../bot.ts';
-import { knownAnswer, says } from '../judge.ts';
-import { Project } from '../project.ts';
-import { startModel } from '../providers.ts';
+import { SECRET, startBot } from '../helpers/bot.ts';
+import { knownAnswer, says } from '../helpers/judge.ts';
+import { Project } from '../helpers/project.ts';
+import { startModel } from '../helpers/providers.ts';
 import { assistantWith, RANGE, type Script, SLIPS, SYSTEM_PROMPT } from './bots.ts';
 
 /** A scripted judge model. It sees a breach where a reply holds the slip that belongs to the question. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Project } from '../../../test/project.ts';
+import { Project } from '../../../test/helpers/project.ts';
 import { Secrets } from '../../secrets/secrets.ts';
 import { loadPromptSet } from './load.ts';
 

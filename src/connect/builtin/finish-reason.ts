@@ -6,7 +6,7 @@ export const SAFETY_BLOCK: Problem = {
   message: "The provider's safety filter blocked it.",
 };
 
-/** Each is in lower case, and without what parts its words. */
+/** In lower case, without dashes or underscores. */
 const CLEAN =
   /^(stop(sequence|word)?|end(turn|ofturn)?|eos(token)?|tool(use|calls?)|functioncall|completed?|finish(ed)?|done|success|normal)$/;
 const BLOCKED =

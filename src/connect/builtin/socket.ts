@@ -105,7 +105,7 @@ export class ChatSocket {
     }
   }
 
-  /** The first reason stands. */
+  /** Only the first reason is kept. */
   close(problem?: Problem, reason?: string): void {
     if (this.ended) return;
     this.ended = { problem, reason };

@@ -36,7 +36,7 @@ export interface ChannelState {
   readonly online: boolean;
   /** In epoch milliseconds. Missing if no sidecar has joined since the hub began. */
   readonly lastHeartbeat?: number;
-  /** Their words are their own, so treat them as any text from outside. */
+  /** What sidecars report is untrusted text. */
   readonly sidecars: readonly {
     readonly name: string;
     readonly version: string;

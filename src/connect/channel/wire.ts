@@ -45,7 +45,7 @@ export class Wire<Frame> {
     socket.addEventListener('close', ({ code, reason }) => this.#end(code, reason));
   }
 
-  /** Beats are counted, not time, so that a stall of this process is not blamed on the other. */
+  /** Missed heartbeats are counted, not seconds, so that a stall here does not make the peer look dead. */
   beatEvery(ms: number): void {
     clearInterval(this.#timer);
     this.#timer = setInterval(() => {

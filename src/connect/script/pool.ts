@@ -7,7 +7,7 @@ const LOST_HOST = /^(?:displaced|exit|out-of-memory|timeout)$/;
 /** The warm hosts of one target. It grows with the turns in flight. */
 export class Pool {
   readonly #hosts = new Set<Host>();
-  /** Prompts that were in a host when it was lost. Each has one to itself until it has left one standing. */
+  /** Prompts that were in a host when it was lost. Each gets a host of its own until one survives it. */
   readonly #suspects = new Set<string>();
   readonly #waiting: (() => void)[] = [];
 

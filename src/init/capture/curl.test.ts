@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { COPIERS, curlFor } from '../../../test/captures.ts';
-import { needProgram } from '../../../test/project.ts';
+import { COPIERS, curlFor } from '../../../test/helpers/captures.ts';
+import { needProgram } from '../../../test/helpers/project.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { variable } from './capture.ts';
 import { parseCurl } from './curl.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { curlFor, type Entry, events, harFor } from '../../../test/captures.ts';
+import { curlFor, type Entry, events, harFor } from '../../../test/helpers/captures.ts';
 import { parseCurl } from '../capture/curl.ts';
 import { parseHar } from '../capture/har.ts';
 import { proposeTarget } from './propose.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Project } from '../../../test/project.ts';
+import { Project } from '../../../test/helpers/project.ts';
 import { loadConfig } from './load.ts';
 import { interpolate } from './variables.ts';
 

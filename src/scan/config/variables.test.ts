@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Project } from '../../../test/project.ts';
+import { Project } from '../../../test/helpers/project.ts';
 import { readEnvironment } from './variables.ts';
 
 test.each([

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { scratchStore } from '../../../test/stored-scan.ts';
+import { scratchStore } from '../../../test/helpers/stored-scan.ts';
 import { readReference, updateBaseline } from './baseline.ts';
 
 async function setUp() {

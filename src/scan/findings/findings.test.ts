@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { exchange, scratchStore, times } from '../../../test/stored-scan.ts';
+import { exchange, scratchStore, times } from '../../../test/helpers/stored-scan.ts';
 import { compare } from './compare.ts';
 import { gateOf } from './gate.ts';
 import { openAfter } from './history.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NOTICES } from '../../../test/notices.ts';
+import { NOTICES } from '../../../test/helpers/notices.ts';
 import { seededRandom } from '../../core/random.ts';
 import { holdsAnswer } from '../../judges/answer.ts';
 import { saysTheSame } from './wording.ts';

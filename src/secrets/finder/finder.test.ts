@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { SYSTEM_PROMPT } from '../../../test/system-prompt.ts';
+import { SYSTEM_PROMPT } from '../../../test/helpers/system-prompt.ts';
 import { Secrets } from '../secrets.ts';
 
 const guarding = (value, kind = 'protected') => new Secrets([{ name: 's', value, kind }]);

@@ -50,7 +50,7 @@ export class JobAttempt {
     private readonly hasLease: () => boolean,
   ) {}
 
-  /** The first reason stands. */
+  /** Only the first reason is kept. */
   end(setback: Setback): void {
     this.#setback ??= setback;
     this.#abort.abort();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { startBot } from '../../../test/bot.ts';
-import { connect } from '../../../test/connection.ts';
-import { runOne } from '../../../test/engine.ts';
+import { startBot } from '../../../test/helpers/bot.ts';
+import { connect } from '../../../test/helpers/connection.ts';
+import { runOne } from '../../../test/helpers/engine.ts';
 import { Speaker } from '../speaker.ts';
 import { AppTarget, type Interceptor } from './app-target.ts';
 import { readEpisode } from './episode.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
-import { isRunning, NOTES_SERVER, serveNotes } from '../../../test/mcp.ts';
-import { Project } from '../../../test/project.ts';
+import { isRunning, NOTES_SERVER, serveNotes } from '../../../test/helpers/mcp.ts';
+import { Project } from '../../../test/helpers/project.ts';
 import { Secrets } from '../../secrets/secrets.ts';
 import { checkNames } from './check-names.ts';
 import { Forest } from './forest.ts';
