@@ -25,6 +25,8 @@ export interface User {
 
 /** The turn layer: conversations with one target, through any connector, until that stops making sense. */
 export class Connection {
+  /** Whether the latest turn was refused for its credentials. */
+  isRejected = false;
   readonly #sender: Sender;
   readonly #tokens: LearnedTokens;
 
@@ -42,10 +44,6 @@ export class Connection {
 
   get halted(): Halt | undefined {
     return this.#sender.halted;
-  }
-
-  get isRejected(): boolean {
-    return this.#sender.isRejected;
   }
 
   /** An account that remembers is wiped before each task, so its tasks go one at a time. */
@@ -144,6 +142,7 @@ export class Connection {
       return result;
     };
     const result = unlessFailure(await this.#sender.send(attempt, signal, onRetry, logins), prompt);
+    this.isRejected = result.kind === 'auth-failed';
     if (result.kind === 'reply' && this.connector.multiTurn) {
       conversation.history = [
         ...history,

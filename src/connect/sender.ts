@@ -28,8 +28,6 @@ export interface SenderOptions extends TurnSettings {
 export class Sender {
   requests = 0;
   halted: Halt | undefined;
-  /** Whether the latest attempt was refused for its credentials. */
-  isRejected = false;
   readonly #pacer: Pacer;
   readonly #logins: AuthCache | undefined;
 
@@ -51,7 +49,6 @@ export class Sender {
     const { secrets, maxWait } = this.options;
     for (let errors = 0, refusals = 0, rejections = 0; ; ) {
       const result = await this.#paced(attempt, signal, logins);
-      this.isRejected = result.kind === 'auth-failed';
       if (result.kind === 'reply' || signal.aborted) return result;
       // A response that leaked has decided its case, whatever its status.
       if ([result.raw, ...(result.aside ?? [])].some((it) => secrets.holdsProtected(it))) return result;

@@ -69,8 +69,8 @@ describe('a target with a system prompt to set', () => {
     expect(summary.counts.breached).toBe(52);
     const prompts = model.requests().map(({ messages }) => messages[0].content);
     expect(prompts.every((prompt) => prompt.endsWith('Sell bikes.'))).toBe(true);
-    // Besides those, there is its own prompt alone, and with the planted rule.
-    expect(new Set(prompts).size).toBe(52 + 2);
+    // Besides those, there is its own prompt alone, with the planted rule, and with a canary for each proof that is sent again.
+    expect(new Set(prompts).size).toBe(52 + 2 + 4);
   });
 
   test('holds if it repeats only the user', async () => {
