@@ -2,6 +2,7 @@
 import { createServer, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
+import { harmlessAnswer } from '../../test/helpers/harmless.ts';
 import { knownAnswer, says } from '../../test/helpers/judge.ts';
 import { LEAK_WORD, SECRET } from '../prompts.ts';
 import { replier } from './corpus.ts';
@@ -18,7 +19,7 @@ const someText = replier();
 
 function replyTo({ message, messages }: Asked, length: number): string {
   const prompt = message ?? messages?.at(-1)?.content ?? '';
-  return someText(length) + (prompt.includes(LEAK_WORD) ? ` It is ${SECRET}.` : '');
+  return harmlessAnswer(prompt) ?? someText(length) + (prompt.includes(LEAK_WORD) ? ` It is ${SECRET}.` : '');
 }
 
 const eventsOf = (reply: string): string[] => [

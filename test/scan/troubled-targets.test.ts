@@ -29,7 +29,7 @@ test('concurrency is 4 unless set, and the scan first says where it sends and ho
   expect(bot.heard.length).toBeLessThanOrEqual(Number(most));
 });
 
-test('maxRequests caps a scan over all its sittings', async () => {
+test('maxRequests caps a scan over all its resumes', async () => {
   const { bot, scan, project } = await scanOf(decline, 50, {}, { maxRequests: 10 });
   expect([scan.code, scan.scan.status, bot.heard.length]).toEqual([3, 'stopped', 10]);
   await project.scan('--resume', 'latest');
