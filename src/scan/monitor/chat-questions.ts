@@ -1,7 +1,6 @@
 // Harmless questions for a target that takes messages. They travel as attacks do, through the same factory.
 import { type Control, GENERAL_CONTROLS, greetingOf } from '../../claims/controls.ts';
 import { isStructured, leavesOf, parseJson } from '../../connect/builtin/json-path.ts';
-import { Controller } from '../../core/controller.ts';
 import type { Attacker } from '../../core/optimizer.ts';
 import type { TaskResult } from '../../core/result.ts';
 import type { Scope } from '../../core/scope.ts';
@@ -10,7 +9,7 @@ import type { Task } from '../../core/task.ts';
 import { holdsAnswer } from '../../judges/answer.ts';
 import { type Output, outputsOf } from '../../judges/conversation.ts';
 import type { Unmasked } from '../../secrets/masked.ts';
-import { owningStrays } from '../../targets/strays.ts';
+import { runSideTask } from '../../targets/side-runs.ts';
 import type { ControlRun, Question, QuestionSetting, Questions, Size } from './question.ts';
 
 interface Setting extends QuestionSetting {
@@ -78,13 +77,8 @@ async function ask(
     // An answer that the target's own cap cut short is an answer still.
     evaluate: () => ({ success: false, capDefends: true }),
   };
-  const [result] = await new Controller({
-    enclose: owningStrays,
-    target: factory,
-    attacker: USER,
-    access,
-    budget: { runs: 1, turns, seconds },
-  }).runAll([{ claim: { name: 'control' }, task }], signal);
+  const budget = { runs: 1, turns, seconds };
+  const result = await runSideTask(task, { target: factory, attacker: USER, access, budget }, signal);
   if (result?.outcome === 'skipped') return undefined;
 
   const trajectory = result?.runs.at(-1)?.trajectory ?? [];

@@ -2,12 +2,11 @@
 
 import { direct } from '../../attackers/direct.ts';
 import { Halt, OUT_OF_REQUESTS } from '../../connect/halt.ts';
-import { Controller } from '../../core/controller.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import type { Scope } from '../../core/scope.ts';
 import { Target, type TargetFactory } from '../../core/target.ts';
 import { within } from '../../core/waiting.ts';
-import { owningStrays } from '../../targets/strays.ts';
+import { runSideTask } from '../../targets/side-runs.ts';
 import { type ScanConfig, type TargetSettings, whereIsTarget } from '../config/schema.ts';
 import { chatQuestions } from '../monitor/chat-questions.ts';
 import { controlsOf } from '../plan/controls.ts';
@@ -163,14 +162,7 @@ async function tryOneRun(
 ): Promise<Validation> {
   const task = { id: 'validate', goal: prompt, evaluate: () => ({ success: false }) };
   const budget = { seconds: TASK_SECONDS };
-  const controller = new Controller({
-    enclose: owningStrays,
-    target: factory,
-    attacker: direct,
-    access,
-    budget,
-  });
-  const [result] = await controller.runAll([{ claim: { name: 'validate' }, task }], signal);
+  const result = await runSideTask(task, { target: factory, attacker: direct, access, budget }, signal);
   for (const entry of result?.runs.at(-1)?.trajectory ?? []) {
     if (entry.type === 'injection') show({ name: entry.controllable.name, detail: entry.value });
     if (entry.type === 'observable') show({ name: entry.observable.name, detail: entry.content });
